@@ -1,0 +1,176 @@
+"""The flat layout: rows with one group id each."""
+
+from collections.abc import Mapping, Set
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import ArrayLike, NDArray
+
+Indices = NDArray[np.int64]
+
+
+def number_ids(ids: Any, name: str) -> Indices:
+    """Number hashable ids from 0, in order of first appearance. Errors call them `name`."""
+    if isinstance(ids, str | bytes | Mapping | Set) or not np.iterable(ids):
+        raise ValueError(f"{name} must be a sequence with one id per row, got {ids!r:.60}.")
+    # Lists are not converted, because NumPy would make the same id of 1 and "1".
+    if not hasattr(ids, "__array__"):
+        return _number_objects(list(ids), name)
+    ids = np.asarray(ids)
+    if ids.ndim == 2 and ids.shape[1] == 1:
+        ids = ids[:, 0]
+    if ids.ndim != 1:
+        raise ValueError(f"{name} must hold one id per row, got an array of shape {ids.shape}.")
+    if ids.dtype.kind not in "biufmM":
+        return _number_objects(ids.tolist(), name)
+    missing = np.flatnonzero(ids != ids)
+    if len(missing):
+        raise _missing_id(name, missing[0], ids[missing[0]])
+    _, first_row, rank = np.unique(ids, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_row))[rank].astype(np.int64, copy=False)
+
+
+def _number_objects(ids: list, name: str) -> Indices:
+    numbers: dict[Any, int] = {}
+    try:
+        codes = np.array([numbers.setdefault(id_, len(numbers)) for id_ in ids], dtype=np.int64)
+    except TypeError as error:
+        raise ValueError(
+            f"{name} must hold one hashable id per row, such as a number, a string or a tuple "
+            f"({error})."
+        ) from error
+    for id_, number in numbers.items():
+        if _is_missing(id_):
+            raise _missing_id(name, np.argmax(codes == number), id_)
+    return codes
+
+
+def _is_missing(id_: Any) -> bool:
+    if isinstance(id_, tuple):
+        # None is a sound part of a compound id. NaN is not, as it differs from itself.
+        return any(part is not None and _is_missing(part) for part in id_)
+    try:
+        return id_ is None or bool(id_ != id_)
+    except TypeError:  # pandas.NA has no truth value.
+        return True
+
+
+def _missing_id(name: str, row: Any, id_: Any) -> ValueError:
+    return ValueError(
+        f"{name} has a missing value (NaN or None) at position {row}: {id_}. "
+        "Give that row an id, or drop it."
+    )
+
+
+def group_rows(groups: Any, n_rows: int) -> tuple[Indices, Indices]:
+    """Return `order` and `ptr` such that group g owns the rows ``order[ptr[g]:ptr[g + 1]]``.
+
+    Groups are numbered by first appearance, and each keeps its rows in the order given.
+    """
+    codes = number_ids(groups, "groups")
+    if len(codes) != n_rows:
+        message = f"groups must hold one id per row: got {len(codes)} ids for {n_rows} rows."
+        values = np.asarray(groups, dtype=object).ravel()
+        if all(isinstance(v, int | float | np.number) for v in values) and values.sum() == n_rows:
+            message += (
+                f" They sum to {n_rows}, so they look like group sizes, as LightGBM takes them. "
+                "Convert them with groups=np.repeat(np.arange(len(sizes)), sizes)."
+            )
+        raise ValueError(message)
+    order = np.argsort(codes, kind="stable").astype(np.int64, copy=False)
+    return order, np.concatenate([[0], np.cumsum(np.bincount(codes))]).astype(np.int64)
+
+
+def group_weights(
+    sample_weight: ArrayLike | None, order: Indices, ptr: Indices
+) -> NDArray[np.float64]:
+    """Turn weights per row into weights per group. `None` gives ones; a number is repeated."""
+    if sample_weight is None:
+        return np.ones(len(ptr) - 1)
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.ndim == 0:
+        weights = np.full(len(order), weights)
+    if weights.shape != order.shape:
+        raise ValueError(
+            "With flat rows, sample_weight must hold one weight per row, equal within a group: "
+            f"got shape {weights.shape} for {len(order)} rows."
+        )
+    invalid = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if len(invalid):
+        raise ValueError(
+            "sample_weight must not be negative, NaN or infinity, but "
+            f"row {invalid[0]} has {weights[invalid[0]]}."
+        )
+    first_rows = order[ptr[:-1]]
+    leaders = np.repeat(first_rows, np.diff(ptr))
+    unequal = np.flatnonzero(weights[order] != weights[leaders])
+    if len(unequal):
+        first, other = leaders[unequal[0]], order[unequal[0]]
+        raise ValueError(
+            "sample_weight must be equal within a group, because a whole group is one sample: "
+            f"rows {first} and {other} share a group but weigh {weights[first]} and "
+            f"{weights[other]}."
+        )
+    return weights[first_rows]
+
+
+def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, list]:
+    """Turn flat rows with a group id each into a list of sets.
+
+    A list of sets goes through ``cross_val_score`` and ``GridSearchCV`` as it is: no fold cuts
+    a set in two, and no metadata routing is needed.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix, DataFrame} of shape (n_rows, n_features)
+        The rows of all sets.
+    y : array-like of shape (n_rows,), default=None
+        A label for each row.
+    groups : array-like of shape (n_rows,)
+        The id of each row's set: any hashable values, in any order.
+
+    Returns
+    -------
+    X_sets : list of {ndarray, CSR matrix, DataFrame}
+        The sets in order of first appearance, each with its rows in the order given.
+    y_sets : list of ndarray
+        Their labels. Returned only if `y` is given.
+
+    Examples
+    --------
+    >>> from sklearn_lssvm import split_by_group
+    >>> X, y = split_by_group([[1], [11], [0], [10]], [1, 1, 0, 0], groups=["b", "a", "b", "a"])
+    >>> [rows.tolist() for rows in X]
+    [[[1], [0]], [[11], [10]]]
+    >>> y
+    [array([1, 0]), array([1, 0])]
+    """
+    if sp.issparse(X):
+        X = X.tocsr()
+    elif not hasattr(X, "columns"):
+        X = np.asarray(X)
+    if not X.shape:
+        raise ValueError(f"X must be a matrix with a row for each id in groups, got {X!r:.60}.")
+    order, ptr = group_rows(groups, X.shape[0])
+    members = [order[start:stop] for start, stop in pairwise(ptr)]
+    X_sets = [getattr(X, "iloc", X)[rows] for rows in members]
+    if y is None:
+        return X_sets
+    y = _label_array(y)
+    if y.shape[:1] != order.shape:
+        raise ValueError(f"y must hold one label per row: got {y.shape} for {len(order)} rows.")
+    return X_sets, [y[rows] for rows in members]
+
+
+def _label_array(y: Any) -> np.ndarray:
+    """Convert labels without turning numbers into strings, or tuples into rows."""
+    if isinstance(y, list | tuple):
+        types = set(map(type, y))
+        if tuple in types or (str in types and len(types) > 1):
+            return np.fromiter(y, dtype=object, count=len(y))
+    return np.asarray(y)
+
+
+split_by_group.__module__ = "sklearn_lssvm"
