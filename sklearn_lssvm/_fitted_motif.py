@@ -1,0 +1,29 @@
+"""The motif inside a fitted classifier, for the code that writes or draws it."""
+
+from typing import Any
+
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import Pipeline
+
+
+def fitted_motif(classifier: Any) -> Any:
+    """Return the fitted `Motif` of a classifier, of a search's best one, or of a pipeline's last.
+
+    Raises `NotFittedError`, which is a `ValueError`, before `fit`, and `ValueError` for a model
+    of anything but a motif.
+    """
+    if hasattr(classifier, "best_estimator_"):
+        return fitted_motif(classifier.best_estimator_)
+    if isinstance(classifier, Pipeline):
+        return fitted_motif(classifier[-1])
+
+    given = type(classifier).__name__
+    if hasattr(classifier, "latent_"):
+        if hasattr(classifier.latent_, "frequencies_"):
+            return classifier.latent_
+        given += f" with latent={type(classifier.latent_).__name__}"
+    elif hasattr(classifier, "latent"):
+        raise NotFittedError(f"This {given} is not fitted yet, so it has no motif. Call fit first.")
+    elif hasattr(classifier, "refit"):
+        raise NotFittedError(f"This {given} has no best estimator yet. Fit it with refit=True.")
+    raise ValueError(f"Expected a fitted LatentSSVMClassifier(Motif(...)), got {given}.")
