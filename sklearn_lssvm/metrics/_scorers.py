@@ -1,0 +1,239 @@
+"""Scorers for ``scoring=`` that know about queries and sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import MetadataRequest
+
+from ..sets import is_list_of_sets
+from ._clustering import b_cubed, ceaf_e, ceaf_m, conll_score, mitre_loss, muc, pair_loss, pairwise
+from ._layout import holds_sets
+from ._ranking import check_cutoff, precision_at_k
+
+_CLUSTERING_SCORES: dict[str, tuple[Callable[..., Any], Callable[[Any], float]]] = {
+    "conll": (conll_score, lambda score: score),
+    "muc": (muc, lambda result: result.f1),
+    "b_cubed": (b_cubed, lambda result: result.f1),
+    "ceaf_e": (ceaf_e, lambda result: result.f1),
+    "ceaf_m": (ceaf_m, lambda result: result.f1),
+    "pairwise": (pairwise, lambda result: result.f1),
+    "neg_mitre_loss": (mitre_loss, lambda loss: -loss),
+    "neg_pair_loss": (pair_loss, lambda loss: -loss),
+}
+
+TWO_WAYS_OUT = (
+    "Either call sklearn.set_config(enable_metadata_routing=True) and pass groups=ids to a "
+    "search's fit, or params={'groups': ids} to cross_validate; or turn the rows into a list of "
+    "sets with X, y = sklearn_lssvm.split_by_group(X, y, groups=ids)."
+)
+
+
+def precision_at_k_scorer(k: int = 5, *, min_relevance: float = 1) -> Callable[..., float]:
+    """Make a scorer that gives the mean :func:`precision_at_k` of any estimator.
+
+    Documents are ranked by ``predict``; for a binary classifier, by ``decision_function`` or
+    ``predict_proba``. A list of queries needs no set-up. For flat rows the scorer requests
+    `groups` under metadata routing, and raises an error if it gets none.
+
+    Parameters
+    ----------
+    k : int, default=5
+        How many documents to take from each query.
+    min_relevance : float, default=1
+        A document is relevant if ``y >= min_relevance``.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y, *, groups=None, sample_weight=None)``. Like scikit-learn's
+        scorers it has ``set_score_request``, to route `sample_weight` or to rename `groups`.
+
+    Notes
+    -----
+    LightGBM's ranker takes the sizes of queries, which cross-validation cannot split. Give it a
+    ``fit`` that takes their ids::
+
+        class LambdaRank(lightgbm.LGBMRanker):
+            def fit(self, X, y, groups):
+                rows = np.argsort(groups, kind="stable")
+                sizes = np.unique(groups, return_counts=True)[1]
+                return super().fit(X[rows], y[rows], group=sizes)
+
+        ranker = LambdaRank().set_fit_request(groups=True)
+
+    Examples
+    --------
+    >>> import sklearn
+    >>> from sklearn.linear_model import Ridge
+    >>> from sklearn.model_selection import GroupKFold, cross_val_score
+    >>> from sklearn_lssvm.metrics import precision_at_k_scorer
+    >>> X, y, qid = [[1], [0], [3], [2]], [1, 0, 1, 0], ["a", "a", "b", "b"]
+    >>> scorer = precision_at_k_scorer(k=1)
+    >>> with sklearn.config_context(enable_metadata_routing=True):
+    ...     cross_val_score(Ridge(), X, y, cv=GroupKFold(2), scoring=scorer, params={"groups": qid})
+    array([1., 1.])
+    """
+    check_cutoff(k, min_relevance)
+    return _PrecisionScorer(k, min_relevance)
+
+
+def clustering_scorer(metric: str = "conll") -> Callable[..., float]:
+    """Make a scorer that compares an estimator's predicted clusters with the true ones.
+
+    A list of sets needs no set-up. For flat rows the scorer requests `groups` under metadata
+    routing; without them the rows are one set.
+
+    Parameters
+    ----------
+    metric : str, default="conll"
+        ``"conll"``; the F1 of ``"muc"``, ``"b_cubed"``, ``"ceaf_e"``, ``"ceaf_m"`` or
+        ``"pairwise"``; or ``"neg_mitre_loss"`` or ``"neg_pair_loss"``, negated so that higher
+        is better.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y, *, groups=None, sample_weight=None)``. Like scikit-learn's
+        scorers it has ``set_score_request``, to route `sample_weight` or to rename `groups`.
+
+    Examples
+    --------
+    >>> from sklearn.cluster import KMeans
+    >>> from sklearn_lssvm.metrics import clustering_scorer
+    >>> X = [[0.0], [0.1], [5.0], [5.1]]
+    >>> clustering_scorer("b_cubed")(KMeans(2, random_state=0).fit(X), X, ["a", "a", "b", "b"])
+    1.0
+    """
+    if not isinstance(metric, str) or metric not in _CLUSTERING_SCORES:
+        raise ValueError(f"metric must be one of {list(_CLUSTERING_SCORES)}, got {metric!r}.")
+    return _ClusteringScorer(metric)
+
+
+class _SetScorer:
+    """The side of a scorer that scikit-learn's metadata routing talks to."""
+
+    def __init__(self) -> None:
+        self._requests: dict[str, bool | str | None] = {"groups": True, "sample_weight": None}
+
+    def set_score_request(self, **requests: bool | str | None) -> _SetScorer:
+        """Say whether `groups` and `sample_weight` are routed here, or under which name."""
+        unknown = sorted(requests.keys() - self._requests.keys())
+        if unknown:
+            raise ValueError(f"This scorer takes only groups and sample_weight, got {unknown}.")
+        self._requests.update(requests)
+        return self
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        """Return what this scorer requests."""
+        routing = MetadataRequest(owner=repr(self))
+        for name, alias in self._requests.items():
+            routing.score.add_request(param=name, alias=alias)
+        return routing
+
+    def _accept_sample_weight(self) -> bool:
+        # Without routing, a weighted search over several metrics asks this of every scorer.
+        return True
+
+
+class _PrecisionScorer(_SetScorer):
+    def __init__(self, k: int, min_relevance: float) -> None:
+        super().__init__()
+        self.k = k
+        self.min_relevance = min_relevance
+
+    def __repr__(self) -> str:
+        return f"precision_at_k_scorer(k={self.k}, min_relevance={self.min_relevance})"
+
+    def __call__(
+        self,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        *,
+        groups: Any = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        if groups is None and not holds_sets(y):
+            raise ValueError(
+                f"{self!r} got flat rows without groups, so it cannot tell the queries apart. "
+                + TWO_WAYS_OUT
+            )
+        return precision_at_k(
+            y,
+            document_scores(estimator, X),
+            k=self.k,
+            groups=None if is_list_of_sets(X) else groups,
+            min_relevance=self.min_relevance,
+            sample_weight=sample_weight,
+        )
+
+
+class _ClusteringScorer(_SetScorer):
+    def __init__(self, metric: str) -> None:
+        super().__init__()
+        self.metric = metric
+
+    def __repr__(self) -> str:
+        return f"clustering_scorer({self.metric!r})"
+
+    def __call__(
+        self,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        *,
+        groups: Any = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        # With a list of sets, groups can only be meant for the splitter.
+        groups = None if holds_sets(y) else groups
+        # A search's own predict would not pass groups on.
+        estimator = getattr(estimator, "best_estimator_", estimator)
+        if groups is not None and "groups" in signature(final_step(estimator).predict).parameters:
+            labels = estimator.predict(X, groups=groups)
+        else:
+            labels = estimator.predict(X)
+        measure, to_score = _CLUSTERING_SCORES[self.metric]
+        return to_score(measure(y, labels, groups=groups, sample_weight=sample_weight))
+
+
+def final_step(estimator: Any) -> Any:
+    """Return the model at the end of any nest of fitted searches and pipelines."""
+    if isinstance(estimator, Pipeline):
+        return final_step(estimator[-1])
+    if hasattr(estimator, "best_estimator_"):
+        return final_step(estimator.best_estimator_)
+    return estimator
+
+
+def document_scores(estimator: Any, X: Any) -> Any:
+    """Score every document with any estimator, and return the scores in the layout of `X`."""
+    if not is_list_of_sets(X) and getattr(X, "ndim", 2) != 3:
+        return _scores(estimator, X)
+    try:
+        scores = _scores(estimator, X)
+        if holds_sets(scores):
+            return scores
+    except (TypeError, ValueError):
+        pass  # The estimator takes only flat rows. Any other fault comes up again below.
+    return [_scores(estimator, query) if np.shape(query)[0] else np.empty(0) for query in X]
+
+
+def _scores(estimator: Any, X: Any) -> Any:
+    if not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
+        return estimator.predict(X)
+    if len(estimator.classes_) != 2:
+        raise ValueError(
+            f"A classifier of {len(estimator.classes_)} classes gives no single score to rank by. "
+            "Fit it on y >= min_relevance, or use a regressor."
+        )
+    if hasattr(estimator, "decision_function"):
+        return estimator.decision_function(X)
+    return estimator.predict_proba(X)[:, 1]
