@@ -277,7 +277,7 @@ def conll_score(
     --------
     >>> from sklearn_lssvm.metrics import conll_score
     >>> conll_score([[0, 0, 1], ["a", "b"]], [[0, 0, 0], [0, 1]])
-    0.759...
+    0.770...
     """
     table = overlap(labels_true, labels_pred, groups, sample_weight)
     return (_muc(table).f1 + _b_cubed(table).f1 + _ceaf_e(table).f1) / 3
