@@ -1,0 +1,64 @@
+"""Lists of candidate pairs: their normal form, their size limit, and how much truth they keep."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
+
+Edges = NDArray[np.int32]
+
+MAX_PAIRS = 20_000_000
+
+
+def check_reach(value: Any, parameter: str) -> None:
+    """Check a parameter that says how many others an item is paired with."""
+    is_count = isinstance(value, Integral) and not isinstance(value, bool) and value >= 1
+    if value is not None and not is_count:
+        raise ValueError(
+            f"{parameter} must be a positive integer, or None for all pairs, got {value!r}."
+        )
+
+
+def check_size(n_pairs: int, parameter: str, place: str) -> None:
+    """Refuse a set that is too large before any work is done on it."""
+    if n_pairs > MAX_PAIRS:
+        raise ValueError(
+            f"{place} would have about {n_pairs:,} candidate pairs, and the limit is "
+            f"{MAX_PAIRS:,}. Set {parameter} to a smaller number, or split it."
+        )
+
+
+def recent_pairs(keys: NDArray[np.integer], items: NDArray[np.integer], reach: int) -> Edges:
+    """Pair each entry of `items` with the `reach` entries before it that have the same key."""
+    order = np.argsort(keys, kind="stable")
+    keys, items = keys[order], items[order]
+    counts = np.minimum(np.arange(len(keys)) - np.searchsorted(keys, keys), reach)
+    later = np.repeat(np.arange(len(keys)), counts)
+    steps = np.repeat(np.cumsum(counts), counts) - np.arange(len(later))
+    return np.column_stack([items[later - steps], items[later]]).astype(np.int32)
+
+
+def distinct_pairs(parts: list[NDArray[np.integer]], n_items: int) -> Edges:
+    """Join lists of pairs into one of distinct (i, j) with i < j, sorted by j and then i."""
+    first, second = np.concatenate(parts).astype(np.int64).T
+    keys = np.maximum(first, second) * n_items + np.minimum(first, second)
+    keys = np.sort(keys[first != second])
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return np.column_stack([keys % n_items, keys // n_items]).astype(np.int32)
+
+
+def count_true_pairs(edges: Edges, labels: NDArray[np.integer], connected: bool) -> tuple[int, int]:
+    """Count the true pairs that are kept, as edges or as paths of true edges, and all of them."""
+    i, j = edges[labels[edges[:, 0]] == labels[edges[:, 1]]].T
+    if not connected or not len(i):
+        return len(i), _pairs_within(labels)
+    graph = sp.coo_matrix((np.ones(len(i)), (i, j)), shape=(len(labels), len(labels)))
+    return _pairs_within(connected_components(graph, directed=False)[1]), _pairs_within(labels)
+
+
+def _pairs_within(labels: NDArray[np.integer]) -> int:
+    sizes = np.bincount(labels)
+    return int(sizes @ (sizes - 1)) // 2
