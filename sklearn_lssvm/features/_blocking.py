@@ -1,5 +1,6 @@
 """Nearest-neighbour blocking: which pairs of records are worth comparing."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -52,7 +53,7 @@ def candidate_pairs(fields: list[Field], n_neighbors: int) -> Edges:
 
 
 def _searches(fields: list[Field], k: int) -> Iterator[sp.csr_matrix]:
-    """Yield graphs with k neighbours in each row: by the records' text, and by their numbers."""
+    """Yield graphs of neighbours: the k nearest by text, and a share of k by numbers."""
     records = whole_records(fields)
     if len(records) <= _MAX_EXACT:
         search = NearestNeighbors(n_neighbors=k, metric="cosine")
@@ -67,7 +68,8 @@ def _searches(fields: list[Field], k: int) -> Iterator[sp.csr_matrix]:
     if numbers:
         ranks = rankdata(np.column_stack(numbers), axis=0, nan_policy="omit")
         ranks = np.nan_to_num(ranks, nan=-len(ranks))
-        yield NearestNeighbors(n_neighbors=k).fit(ranks).kneighbors_graph()
+        share = math.ceil(k * len(numbers) / len(fields))
+        yield NearestNeighbors(n_neighbors=share).fit(ranks).kneighbors_graph()
 
 
 def _approximate_neighbours(records: NDArray[np.object_], k: int) -> sp.csr_matrix:

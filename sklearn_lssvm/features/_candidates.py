@@ -1,5 +1,6 @@
 """Lists of candidate pairs: their normal form, their size limit, and how much truth they keep."""
 
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -15,7 +16,7 @@ MAX_PAIRS = 20_000_000
 
 def check_reach(value: Any, parameter: str) -> None:
     """Check a parameter that says how many others an item is paired with."""
-    is_count = isinstance(value, Integral) and not isinstance(value, bool) and value >= 1
+    is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
     if value is not None and not is_count:
         raise ValueError(
             f"{parameter} must be a positive integer, or None for all pairs, got {value!r}."
@@ -41,7 +42,7 @@ def recent_pairs(keys: NDArray[np.integer], items: NDArray[np.integer], reach: i
     return np.column_stack([items[later - steps], items[later]]).astype(np.int32)
 
 
-def distinct_pairs(parts: list[NDArray[np.integer]], n_items: int) -> Edges:
+def distinct_pairs(parts: Sequence[NDArray[np.integer]], n_items: int) -> Edges:
     """Join lists of pairs into one of distinct (i, j) with i < j, sorted by j and then i."""
     first, second = np.concatenate(parts).astype(np.int64).T
     keys = np.maximum(first, second) * n_items + np.minimum(first, second)

@@ -125,8 +125,9 @@ class Field:
         return rapidfuzz.process.cpdist(starts[i].tolist(), starts[j].tolist(), scorer=scorer)
 
 
-def typical_gap(numbers: Floats) -> float:
+def typical_gap(fields: list[Field]) -> float:
     """Return the median distance of the distinct values from their median, or 1 without any."""
+    numbers = np.hstack([field.numbers for field in fields if field.numbers is not None])
     distinct = np.unique(numbers[~np.isnan(numbers)])
     return float(np.median(np.abs(distinct - np.median(distinct)))) if len(distinct) > 1 else 1.0
 

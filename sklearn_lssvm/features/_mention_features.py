@@ -56,10 +56,10 @@ class PairTests:
         same_title, other_title = _compare(self._codes("title"), i, j)
         yield "same name and title", (shared > 0) & same_title
         yield "same name, other title", (shared > 0) & other_title
-        title = _codes([m.title for m in mentions] + [m.head for m in mentions]).reshape(2, -1)
-        yield "head is the title", (title[0, i] == title[1, j]) | (title[1, i] == title[0, j])
-        short = _codes([_initials(m) for m in mentions] + [m.text for m in mentions]).reshape(2, -1)
-        yield "acronym", (short[0, i] == short[1, j]) | (short[1, i] == short[0, j])
+        titles, heads = [m.title for m in mentions], [m.head for m in mentions]
+        yield "head is the title", self._cross_match(titles, heads)
+        initials = [_initials(mention) for mention in mentions]
+        yield "acronym", self._cross_match(initials, [" ".join(m.name) for m in mentions])
 
         shared, n_i, n_j = self._overlap(mention.modifiers for mention in mentions)
         yield "shared modifier", shared > 0
@@ -183,11 +183,17 @@ class PairTests:
         yield "same listed speaker", same
         yield "different listed speakers", different
         surnames = [speaker.replace("_", " ").lower().rpartition(" ")[2] for speaker in speakers]
-        surname, head = _codes(surnames + [m.head for m in self.mentions]).reshape(2, -1)
-        yield "names the other's listed speaker", (surname[i] == head[j]) | (surname[j] == head[i])
+        heads = [mention.head for mention in self.mentions]
+        yield "names the other's listed speaker", self._cross_match(surnames, heads)
 
     def _codes(self, attribute: str) -> Indices:
         return _codes([getattr(mention, attribute) for mention in self.mentions])
+
+    def _cross_match(self, first: list[str], second: list[str]) -> Mask:
+        """Tell where either mention's entry in `first` is the other's entry in `second`."""
+        codes, offset = _codes(first + second), len(first)
+        i, j = self.i, self.j
+        return _compare(codes, i, offset + j)[0] | _compare(codes, j, offset + i)[0]
 
     def _nested(self) -> Mask:
         return self.spans[self.j, 0] <= self.spans[self.i, 1]

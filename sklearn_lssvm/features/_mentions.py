@@ -50,7 +50,7 @@ class Text:
 
     def __init__(self, document: Document) -> None:
         self.tokens = tokens = document.tokens
-        self.words = [token.lower().removesuffix(".") or token for token in tokens]
+        self.words = [token.lower().removesuffix(".") or "." for token in tokens]
         given = document.sentences
         self.sentence = infer_sentences(tokens) if given is None else given
         self.tags = _known(document.pos, len(tokens))
@@ -272,15 +272,15 @@ def _content(words: list[str]) -> list[str]:
 def _share_genders(mentions: list[Mention]) -> list[Mention]:
     """Give a name without a title the gender that the rest of the document suggests for it.
 
-    "Mrs. Ada King" makes "Ada" female. Failing a title, the pronouns that come straight after
-    the name vote, and a lead of two decides.
+    A full name with a title ("Mrs. Ada King") casts three votes for its first part. A surname
+    with a title casts one, and so does a pronoun straight after a name. A lead of two decides.
     """
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
         if not mention.name:
             continue
         if mention.title and mention.gender:
-            votes[mention.name[0]][mention.gender] += 2 if len(mention.name) > 1 else 1
+            votes[mention.name[0]][mention.gender] += 3 if len(mention.name) > 1 else 1
         elif not mention.title and following and following.category == "he/she":
             votes[mention.name[0]][following.gender] += 1
 

@@ -50,7 +50,8 @@ class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         `fit`: booleans, and categoricals that do not hold strings, are categories.
     n_neighbors : int or None, default=20
         Each record is paired with this many others that are nearest by the character trigrams of
-        the whole record and, if there are numbers or dates, as many that are nearest by those.
+        the whole record. Numbers and dates add the nearest by value, in proportion to their share
+        of the fields. Identical records count as one neighbour, and are paired with each other.
         None gives all pairs. Above 5,000 distinct records the search by text is approximate,
         through each record's rarest terms, so that it is not quadratic. A table may have at most
         20 million pairs. :meth:`blocking_recall` tells what is lost.
@@ -79,7 +80,7 @@ class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     --------
     >>> import pandas as pd
     >>> from sklearn_lssvm.features import RecordPairs
-    >>> names = ["Café Rose", "Blue Door", "cafe rose", "The Blue Door"]
+    >>> names = ["Café Rose", "Blue Door", "cafe roses", "The Blue Door"]
     >>> table = pd.DataFrame({"name": names, "seats": [40, 12, 40, 14]})
     >>> pairs = RecordPairs(n_neighbors=1)
     >>> pairs.fit_transform(table).edges.tolist()
@@ -123,7 +124,7 @@ class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         kinds = self._kinds(tables)
         read = [_read(table, kinds, place) for place, table in tables.items()]
         self.scales_ = {
-            name: typical_gap(np.hstack([fields[index].numbers for fields in read]))
+            name: typical_gap([fields[index] for fields in read])
             for index, (name, kind) in enumerate(kinds.items())
             if kind in ("number", "date")
         }
@@ -230,8 +231,8 @@ class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         check_reach(self.n_neighbors, "n_neighbors")
         n_records = len(fields[0].strings)
         reach = n_records if self.n_neighbors is None else int(self.n_neighbors)
-        n_searches = 2 if self.scales_ else 1
-        n_pairs = min(n_searches * reach * n_records, n_records * (n_records - 1) // 2)
+        per_record = reach + reach * len(self.scales_) // len(fields)
+        n_pairs = min(per_record * n_records, n_records * (n_records - 1) // 2)
         check_size(n_pairs, "n_neighbors", place)
         return candidate_pairs(fields, reach)
 
@@ -278,7 +279,7 @@ def _as_tables(X: Any) -> dict[str, Any]:
     return tables
 
 
-def _as_labels(X: Any, y: Any, tables: dict[str, Any]) -> list[NDArray[np.integer]]:
+def _as_labels(X: Any, y: Any, tables: dict[str, Any]) -> list[NDArray[np.int64]]:
     per_table = [y] if _is_table(X) else y
     if not hasattr(per_table, "__len__") or len(per_table) != len(tables):
         raise ValueError(
