@@ -1,6 +1,29 @@
-"""Readers and writers for the files of motif finding, coreference and ranking."""
+"""Readers and writers for the files of motif finding, coreference and ranking.
 
+Readers stream, and take text as it was saved: plain or gzip under any name, with any line
+endings, in UTF-8, or in UTF-16 or UTF-32 with a byte-order mark. Lines that are not UTF-8 are
+read as Windows-1252, with a warning. A damaged file raises a ``ValueError`` that names the file
+and the line.
+
+Writers produce UTF-8, in gzip if the name ends in ``.gz``. They replace a file only when the new
+one is complete.
+"""
+
+from ._bed import write_bed
 from ._conll_reader import read_conll
+from ._conll_writer import write_conll
 from ._document import Document
+from ._fasta import read_fasta
+from ._letor import read_letor
+from ._motif_matrices import write_jaspar, write_meme
 
-__all__ = ["Document", "read_conll"]
+__all__ = [
+    "Document",
+    "read_conll",
+    "read_fasta",
+    "read_letor",
+    "write_bed",
+    "write_conll",
+    "write_jaspar",
+    "write_meme",
+]

@@ -190,12 +190,15 @@ def _word_column(rows: list[_Row], name: str) -> int:
     def holds_brackets(column: int) -> bool:
         return all(len(cells) == column + 1 and _is_coreference(cells[-1]) for _, cells, _ in rows)
 
-    for column in range(_WORD, 0, -1):
+    def follows_numbers(column: int) -> bool:
         # A majority decides, so that a damaged row is reported and does not change the layout.
-        n_numbered = sum(
-            len(cells) > column and cells[column - 1].isdigit() for _, cells, _ in rows
-        )
-        if 2 * n_numbered > len(rows) and not holds_brackets(column):
+        n_rows = sum(len(cells) > column and cells[column - 1].isdigit() for _, cells, _ in rows)
+        return 2 * n_rows > len(rows) and not holds_brackets(column)
+
+    # Numbers of parts and sentences come right before the token's; later ones, such as those of
+    # syntactic heads, do not count.
+    for column in range(1, _WORD + 1):
+        if follows_numbers(column) and (column == _WORD or not follows_numbers(column + 1)):
             return column
     if all(len(cells) > 2 and cells[0] == name for _, cells, _ in rows):
         return 1

@@ -1,0 +1,141 @@
+"""Writing motif sites as BED6, in genome coordinates where the names give them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from .._fitted_motif import fitted_motif
+from ._motif_matrices import motif_names
+from ._text import FilePath, one_word, write_lines
+
+_REGION = re.compile(
+    r"""
+    (?:\S*::)?  # bedtools getfasta -name
+    (?P<chromosome>\S+) : (?P<start>[0-9][0-9,]*) - (?P<end>[0-9][0-9,]*)
+    (?: (?P<reverse> \(-\) | /rc | :- ) | \([+.]?\) | :\+ )?
+    (?:\s|$)
+    """,
+    re.VERBOSE,
+)
+
+
+class _Region(NamedTuple):
+    """Where a sequence lies: 0-based, without `end`."""
+
+    chromosome: str
+    start: int
+    end: int
+    strand: int = 1
+
+
+def write_bed(
+    path: FilePath,
+    classifier: Any,
+    sequences: Iterable[Any],
+    names: Iterable[str],
+    *,
+    genome_coordinates: bool = True,
+) -> None:
+    """Write the best site of each motif in each sequence as BED6.
+
+    Every sequence that can hold a site gets one, whatever its predicted class. To keep only
+    likely sites, pass only the sequences that ``classifier.predict`` calls positive.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file to write, in gzip if its name ends in ``.gz``.
+    classifier : LatentSSVMClassifier
+        Fitted with a :class:`~sklearn_lssvm.Motif`, or a search that holds one.
+    sequences : list of str
+        The sequences to scan, in any form that the classifier takes.
+    names : list of str
+        The name of each sequence. Whitespace in a name is written as ``_``.
+    genome_coordinates : bool, default=True
+        Whether a name such as ``chr1:100-200`` puts the sequence's sites on that chromosome.
+        Otherwise, and for other names, positions count from the start of the sequence.
+
+    Raises
+    ------
+    ValueError
+        If a name gives a region whose length is not that of its sequence.
+
+    Notes
+    -----
+    The columns are the chromosome or sequence; the site's start, from 0; its end, which is not
+    included; the motif, named as by :func:`write_meme`; the score; and the strand. BED allows
+    scores from 0 to 1000, so a site's score s is written as 1000 / (1 + exp(−s)), rounded.
+
+    Tools differ on what ``chr1:100-200`` means, and the sequence's length tells which is meant.
+    With 100 bases it counts from 0 and leaves out the end, as ``bedtools getfasta`` does. With
+    101 it counts from 1 and includes the end, as ``samtools faidx`` does. A name that ends in
+    ``(-)``, ``/rc`` or ``:-`` marks a reverse complement, whose sites are mapped back to the
+    genome's strands. The endings ``(+)``, ``(.)``, ``()`` and ``:+`` and a prefix such as
+    ``peak1::`` are understood too.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from sklearn_lssvm import LatentSSVMClassifier, Motif
+    >>> from sklearn_lssvm.io import write_bed
+    >>> sequences = ["CCGATAAGC", "GATAAGTCT", "ACTGATAAG", "CCGTCAAGC", "GACTAGTCT", "ACTGCTTCG"]
+    >>> classifier = LatentSSVMClassifier(Motif(width=6), random_state=0)
+    >>> classifier = classifier.fit(sequences, [1, 1, 1, 0, 0, 0])
+    >>> with TemporaryDirectory() as folder:
+    ...     write_bed(Path(folder, "sites.bed"), classifier, ["CCGATAAGCC"], ["chr1:100-110"])
+    ...     Path(folder, "sites.bed").read_text().split()[:3]
+    ['chr1', '102', '108']
+    """
+    motif = fitted_motif(classifier)
+    classifier = getattr(classifier, "best_estimator_", classifier)
+    if not hasattr(classifier, "predict_latent"):
+        raise ValueError(
+            "The steps of a pipeline may move sites. Pass its classifier, pipeline[-1], and the "
+            "sequences as that sees them."
+        )
+    if isinstance(sequences, str) or isinstance(names, str):
+        raise ValueError("sequences and names must be lists. Put a single string in a list.")
+    sequences, names = list(sequences), [str(name) for name in names]
+    if len(names) != len(sequences):
+        raise ValueError(f"There are {len(names)} names for {len(sequences)} sequences.")
+
+    sites = classifier.predict_latent(sequences) if sequences else []
+    regions = [
+        _region(name, len(sequence), genome_coordinates)
+        for name, sequence in zip(names, sequences, strict=True)
+    ]
+    write_lines(path, _lines(regions, sites, motif_names(motif), motif.frequencies_.shape[1]))
+
+
+def _region(name: str, length: int, genome_coordinates: bool) -> _Region:
+    if not (genome_coordinates and (match := _REGION.match(name))):
+        return _Region(name, 0, length)
+    start, end = (int(match[side].replace(",", "")) for side in ("start", "end"))
+    # Counted from 0 or from 1, a region has the same end.
+    if end - length not in {start, max(start - 1, 0)}:
+        raise ValueError(
+            f"The sequence {name!r} has {length} bases, but its name gives a region of "
+            f"{end - start} or {end - start + 1}. Correct the name, or pass "
+            "genome_coordinates=False for positions within each sequence."
+        )
+    return _Region(match["chromosome"], end - length, end, -1 if match["reverse"] else 1)
+
+
+def _lines(
+    regions: list[_Region], sites: Iterable[NDArray[np.void]], motifs: list[str], width: int
+) -> Iterator[str]:
+    for region, row in zip(regions, sites, strict=True):
+        # A line that starts with "#" would be a comment.
+        chromosome = one_word(region.chromosome.lstrip("#"))
+        for motif, site in zip(motifs, row, strict=True):
+            if (offset := int(site["start"])) < 0:
+                continue
+            start = region.start + offset if region.strand > 0 else region.end - offset - width
+            score = round(1000 * float(expit(site["score"])))
+            strand = "+" if site["strand"] == region.strand else "-"
+            yield f"{chromosome}\t{start}\t{start + width}\t{motif}\t{score}\t{strand}"

@@ -1,0 +1,102 @@
+"""Reading sequences from FASTA files."""
+
+import re
+import warnings
+from collections.abc import Iterator
+
+from ._text import FilePath, Lines, excerpt, open_lines, place
+
+# Four times the longest human chromosome, and above the longest of wheat.
+_MAX_LINE_LENGTH = 2**30
+_NO_RESIDUE = re.compile(r"[^A-Za-z*.\-\s]")
+
+
+def read_fasta(path: FilePath, *, full_names: bool = False) -> tuple[list[str], list[str]]:
+    """Read the names and sequences of a FASTA file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A text file, plain or gzip. A line may hold up to 2³⁰ characters, so a whole chromosome
+        fits on one.
+    full_names : bool, default=False
+        Whether a name is its whole header line. By default it is the first word, as in samtools,
+        bedtools and Biopython.
+
+    Returns
+    -------
+    names : list of str
+        In file order, without the ``>``. They need not be unique.
+    sequences : list of str
+        Without whitespace. Letters keep their case.
+
+    Raises
+    ------
+    ValueError
+        With the line number, for text before the first ``>``, or for a character in a sequence
+        other than a letter, ``-``, ``.`` or ``*``. Also if the file has no sequences.
+
+    Warns
+    -----
+    UserWarning
+        If a header has no sequence. Its sequence is then the empty string.
+
+    Notes
+    -----
+    Blank lines are skipped, and so are comment lines, which start with ``;``, within a record.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from sklearn_lssvm.io import read_fasta
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "peaks.fa")
+    ...     _ = path.write_text(">peak1 strong\\nCCGAT\\nAAG\\n>peak2\\nttatcNN\\n")
+    ...     read_fasta(path)
+    (['peak1', 'peak2'], ['CCGATAAG', 'ttatcNN'])
+    """
+    names, sequences, empty = [], [], []
+    with open_lines(path, max_length=_MAX_LINE_LENGTH) as lines:
+        for number, header, sequence in _records(lines, path):
+            names.append(header if full_names or not header else header.split(maxsplit=1)[0])
+            sequences.append(sequence)
+            if not sequence:
+                empty.append(number)
+    if not names:
+        raise ValueError(f"{path} has no sequences: no line starts with '>'.")
+    if empty:
+        warnings.warn(
+            f"{place(path, empty[0])}: a header without a sequence ({len(empty)} in this file). "
+            "Is the file cut short?",
+            stacklevel=2,
+        )
+    return names, sequences
+
+
+def _records(lines: Lines, path: FilePath) -> Iterator[tuple[int, str, str]]:
+    """Yield the line number, header and sequence of each record."""
+    header_at, header = 0, ""
+    parts: list[str] = []
+    for number, line in lines:
+        line = line.strip()
+        if line.startswith(">"):
+            if header_at:
+                yield header_at, header, "".join(parts)
+            header_at, header, parts = number, line[1:].lstrip(), []
+        elif line and not header_at:
+            raise ValueError(
+                f"{place(path, number)}: {excerpt(line)} comes before the first '>'. A FASTA file "
+                "starts with a header line such as '>name'."
+            )
+        elif line.isascii() and line.encode().isalpha():
+            parts.append(line)
+        elif not line.startswith(";"):
+            if stray := _NO_RESIDUE.search(line):
+                raise ValueError(
+                    f"{place(path, number)}: {stray[0]!r}, character {stray.start() + 1}, cannot "
+                    "be part of a sequence. Expected letters, or '>' at the start of a line."
+                )
+            parts.append("".join(line.split()))
+    if header_at:
+        yield header_at, header, "".join(parts)

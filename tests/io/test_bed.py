@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from Bio.Seq import reverse_complement
+from sklearn.pipeline import Pipeline
+
+from sklearn_lssvm.io import write_bed
+
+# Bases 4 to 16 of a chromosome AAAACCCCGATAAGTTTTGG, which has GATAAG at 8 to 14.
+FORWARD, REVERSE = "CCCCGATAAGTT", "AACTTATCGGGG"
+
+
+@pytest.fixture
+def bed(tmp_path, word_finder):
+    def bed(sequences, names, classifier=None, **options):
+        path = tmp_path / "out.bed"
+        write_bed(path, classifier or word_finder("GATAAG"), sequences, names, **options)
+        return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
+
+    return bed
+
+
+def test_each_site_is_a_row_and_a_missing_site_is_none(bed, word_finder):
+    classifier = word_finder("GATAAG", "CCCCGA")
+    assert bed([FORWARD, "NNN", "CCCCTTATC"], ["a", "b", "c"], classifier) == [
+        ["a", "4", "10", "1-GATAAG", "500", "+"],
+        ["a", "0", "6", "2-CCCCGA", "500", "+"],
+        ["c", "3", "9", "1-GATAAG", "500", "-"],
+    ]
+    assert bed([], []) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "sequence"),
+    [
+        # As written by bedtools getfasta 2.30.
+        ("chr1:4-16", FORWARD),
+        ("chr1:4-16(+)", FORWARD),
+        ("chr1:4-16(.)", FORWARD),
+        ("chr1:4-16()", FORWARD),
+        ("chr1:4-16(-)", REVERSE),
+        ("peak::chr1:4-16(-)", REVERSE),
+        # As written by samtools faidx 1.16.
+        ("chr1:5-16", FORWARD),
+        ("chr1:5-16/rc", REVERSE),
+        ("chr1:5-16(-)", REVERSE),
+        # As people type them.
+        ("chr1:5-16:-", REVERSE),
+        ("chr1:5-16 a strong peak", FORWARD),
+    ],
+)
+def test_every_way_to_name_a_region_gives_the_same_site(bed, name, sequence):
+    assert bed([sequence], [name]) == [["chr1", "8", "14", "1-GATAAG", "500", "+"]]
+
+
+def test_a_region_may_have_commas_and_its_chromosome_colons(bed):
+    assert bed([FORWARD], ["HLA:01:1,000-1,012"])[0][:3] == ["HLA:01", "1004", "1010"]
+
+
+def test_sites_cut_out_of_the_genome_spell_the_motif(bed):
+    rng = np.random.default_rng(0)
+    genome = "".join(rng.choice(["GATAAG", "CTTATC", "A", "CC", "TG"], 200))
+    names, sequences = [], []
+    for start in rng.integers(len(genome) - 60, size=100):
+        piece, reverse = genome[start : start + 60], rng.random() < 0.5
+        names.append(f"chr2:{start + rng.integers(2)}-{start + 60}({'-' if reverse else '+'})")
+        sequences.append(reverse_complement(piece) if reverse else piece)
+    rows = bed(sequences, names)
+    assert len(rows) == 100
+    for _, start, end, _, _, strand in rows:
+        assert genome[int(start) : int(end)] == ("GATAAG" if strand == "+" else "CTTATC")
+
+
+def test_a_region_of_another_length_is_refused_unless_names_are_taken_as_they_are(bed):
+    with pytest.raises(ValueError, match="has 12 bases, but its name gives a region of 100 or 101"):
+        bed([FORWARD], ["chr1:100-200"])
+    rows = bed([FORWARD], ["chr1:100-200"], genome_coordinates=False)
+    assert rows[0][:3] == ["chr1:100-200", "4", "10"]
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [("a\tb\nc é", "a_b_c_é"), ("", "_"), ("#1", "1"), (7, "7"), ("c:0-50_mid", "c:0-50_mid")],
+)
+def test_other_names_stand_for_the_sequence_and_cannot_break_a_record(bed, name, written):
+    assert bed([FORWARD], [name]) == [[written, "4", "10", "1-GATAAG", "500", "+"]]
+
+
+@pytest.mark.parametrize(("score", "written"), [(-1e9, "0"), (np.log(3), "750"), (1e9, "1000")])
+def test_scores_are_integers_from_0_to_1000(bed, word_finder, score, written):
+    classifier = word_finder("GATAAG")
+    classifier.site_score = score
+    assert bed([FORWARD], ["a"], classifier)[0][4] == written
+
+
+def test_bad_arguments_say_what_to_pass(bed, word_finder):
+    with pytest.raises(ValueError, match="1 names for 2 sequences"):
+        bed([FORWARD, REVERSE], ["a"])
+    with pytest.raises(ValueError, match="must be lists"):
+        bed(FORWARD, "a")
+    with pytest.raises(ValueError, match=r"pipeline\[-1\]"):
+        bed([FORWARD], ["a"], Pipeline([("classifier", word_finder("GATAAG"))]))
