@@ -158,13 +158,13 @@ def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, 
     X_sets = [getattr(X, "iloc", X)[rows] for rows in members]
     if y is None:
         return X_sets
-    y = _label_array(y)
+    y = label_array(y)
     if y.shape[:1] != order.shape:
         raise ValueError(f"y must hold one label per row: got {y.shape} for {len(order)} rows.")
     return X_sets, [y[rows] for rows in members]
 
 
-def _label_array(y: Any) -> np.ndarray:
+def label_array(y: Any) -> np.ndarray:
     """Convert labels without turning numbers into strings, or tuples into rows."""
     if isinstance(y, list | tuple):
         types = set(map(type, y))

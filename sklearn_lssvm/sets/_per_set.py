@@ -12,12 +12,13 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._extras import require
-from ._groups import number_ids
+from ._groups import label_array, number_ids
 from ._layout import is_list_of_sets
 from ._pair_graph import PairGraph
 
 
-class PerSet(MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+# scikit-learn's wrapping of outputs would take a list of sets for one table.
+class PerSet(MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Fit a transformer on the rows of all sets together, and apply it to each set.
 
     This brings scalers, encoders and kernel approximations into a ``Pipeline`` whose samples are
@@ -104,9 +105,10 @@ class PerSet(MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_outp
         self.transformer_ = transformer
         self.n_features_in_ = rows.shape[1]
         self._n_features_out = np.shape(new_rows)[1]
-        vars(self).pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = names
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         new_sets = self._unstack_rows(new_rows, sets)
         return new_sets if many else new_sets[0]
 
@@ -133,7 +135,7 @@ class PerSet(MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_outp
             new_rows = self.transformer_.transform(rows)
         # A transformer checks the columns of a DataFrame, but never sees a graph's names.
         names = _feature_names([one for one in sets if isinstance(one, PairGraph)])
-        fitted_names = getattr(self, "feature_names_in_", names)
+        fitted_names: Any = getattr(self, "feature_names_in_", names)
         if names is not None and not np.array_equal(names, fitted_names):
             raise ValueError(
                 f"The graphs have the features {names}, but PerSet was fitted on {fitted_names}."
@@ -158,6 +160,24 @@ class PerSet(MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_outp
         if input_features is None:
             input_features = getattr(self, "feature_names_in_", None)
         return self.transformer_.get_feature_names_out(input_features)
+
+    def set_output(self, *, transform: str | None = None) -> PerSet:
+        """Choose the container in which the transformer returns each set.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, default=None
+            As in scikit-learn. None changes nothing.
+
+        Returns
+        -------
+        PerSet
+            This transformer.
+        """
+        self.transformer.set_output(transform=transform)
+        if hasattr(self, "transformer_"):
+            self.transformer_.set_output(transform=transform)
+        return self
 
     def __sklearn_tags__(self) -> Tags:
         tags, inner = super().__sklearn_tags__(), get_tags(self.transformer)
@@ -267,7 +287,7 @@ def _feature_names(sets: list) -> np.ndarray | None:
 
 def _row_labels(sets: list, y: Any) -> np.ndarray | None:
     """Return a label for each stacked row, or None if `y` does not give one."""
-    if y is None or len(y) != len(sets):
+    if not hasattr(y, "__len__") or len(y) != len(sets):
         return None
     blocks = []
     for one, labels in zip(sets, y, strict=True):
@@ -281,14 +301,14 @@ def _row_labels(sets: list, y: Any) -> np.ndarray | None:
 def _set_labels(one: Any, labels: Any) -> Any:
     if labels is None or isinstance(labels, dict):
         return None
-    if isinstance(labels, str | bytes) or not np.iterable(labels):
+    if isinstance(labels, str | bytes) or not hasattr(labels, "__len__"):
         return np.full(_rows(one).shape[0], labels)
     if len(labels) != (one.n_items if isinstance(one, PairGraph) else one.shape[0]):
         return None
     if isinstance(one, PairGraph):
         return np.equal(*number_ids(labels, "y")[one.edges.T])
     if len(one.shape) == 2:
-        return np.asarray(labels)
+        return label_array(labels)
     if one.shape[0] != one.shape[1]:  # Sets of equal size, stacked into one array.
         return _row_labels(list(one), labels)
     clusters = number_ids(labels, "y")
