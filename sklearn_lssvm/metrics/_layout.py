@@ -11,10 +11,10 @@ from ..sets import group_rows, group_weights
 
 def holds_sets(values: Any) -> bool:
     """Whether the elements of `values` are whole sets. A tuple is a label, not a set."""
-    if isinstance(values, Mapping) or not np.iterable(values):
+    if isinstance(values, Mapping) or not hasattr(values, "__len__"):
         return False
-    if getattr(values, "ndim", 1) > 1:
-        return not hasattr(values, "columns") and values.shape[1] != 1
+    if getattr(values, "ndim", 1) != 1:
+        return values.ndim > 1 and not hasattr(values, "columns") and values.shape[1] != 1
     return _is_set(next(iter(values), None))
 
 

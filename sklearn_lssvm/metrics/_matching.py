@@ -57,11 +57,15 @@ def _assign_rows(
     settled = np.full(n_columns, -1)
     for start in turns:
         queue = [(np.inf, 0, 0)]
-        row, offset, n_settled = start, 0.0, 0
+        row, offset, n_settled, nearest_free = start, 0.0, 0, np.inf
         while row >= 0:
             for cell in range(ptr[row], ptr[row + 1]):
                 j = column[cell]
                 length = offset + cost[cell] - price[j]
+                if length >= nearest_free:
+                    continue
+                if owner[j] < 0:
+                    nearest_free = length
                 if reached_in[j] != start or (settled_in[j] != start and length < distance[j]):
                     reached_in[j], distance[j], via_row[j], via_cell[j] = start, length, row, cell
                     # Among ties a free column comes first, then the one that was reached first.

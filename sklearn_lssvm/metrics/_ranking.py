@@ -66,10 +66,10 @@ def precision_at_k(
     return float(np.average(rankings.precision(k), weights=rankings.weights))
 
 
-def check_cutoff(k: Any, min_relevance: Any) -> None:
+def check_cutoff(k: Any, min_relevance: Any, name: str = "k") -> None:
     """Check the two parameters that define precision at k."""
     if not isinstance(k, Integral) or isinstance(k, bool) or not 1 <= int(k) < 2**63:
-        raise ValueError(f"k must be a positive integer, got {k!r}.")
+        raise ValueError(f"{name} must be a positive integer, got {k!r}.")
     if not isinstance(min_relevance, Real) or not np.isfinite(float(min_relevance)):
         raise ValueError(f"min_relevance must be a finite number, got {min_relevance!r}.")
 
@@ -89,6 +89,9 @@ class Rankings:
         if not len(scores):
             raise ValueError("There are no documents to score: y_true is empty.")
         self.sizes = np.bincount(query, minlength=len(self.weights))
+        self.longest = int(self.sizes.max())
+        relevant = grades >= min_relevance
+        self.n_relevant = np.bincount(query[relevant], minlength=len(self.weights))
 
         # Queries in order, and the best document first within each.
         order = np.lexsort((scores, -query))[::-1]
@@ -96,7 +99,7 @@ class Rankings:
         opens_tie = np.r_[True, (query[1:] != query[:-1]) | (scores[1:] != scores[:-1])]
         tie = np.cumsum(opens_tie) - 1
         # In a random order, each place of a tie holds a relevant document with the same chance.
-        chance = np.bincount(tie, weights=grades[order] >= min_relevance) / np.bincount(tie)
+        chance = np.bincount(tie, weights=relevant[order]) / np.bincount(tie)
         self._query = query
         self._rank = np.arange(len(query)) - (np.cumsum(self.sizes) - self.sizes)[query]
         self._expected_relevance = chance[tie]
