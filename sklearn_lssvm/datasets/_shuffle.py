@@ -1,0 +1,160 @@
+"""Shuffles of DNA that keep its dinucleotide counts."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from ._arguments import Seed, generator
+
+_NOT_IUPAC = re.compile("[^ACGTURYSWKMBDHVNacgturyswkmbdhvn]")
+_FIXED = 4  # The code of anything but a plain base.
+_CODES = np.full(128, _FIXED, dtype=np.uint8)
+_CODES[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
+_CASE_BIT = 0x20
+
+
+def shuffle_sequences(sequences: Any, random_state: Seed = None) -> list[str]:
+    """Shuffle each DNA sequence while keeping its counts of neighbouring pairs of bases.
+
+    Such shuffles are the usual negatives where there are only positives: they keep the GC and
+    CpG content, and lose the motifs. Every sequence with the same dinucleotide counts and the
+    same first base is equally likely (Altschul and Erickson, 1985).
+
+    N and the other ambiguity codes stay in place, and each stretch between them is shuffled on
+    its own. Lower case stays in place too. RNA comes back as RNA.
+
+    Parameters
+    ----------
+    sequences : list, array or Series of str
+        The sequences. Biopython sequences and records work too.
+    random_state : int, RandomState or Generator, default=None
+        The seed.
+
+    Returns
+    -------
+    list of str
+        One shuffle of each sequence.
+
+    Notes
+    -----
+    A shuffle shares its composition with its source. In cross-validation keep the two in the
+    same fold, for example with ``GroupKFold``.
+
+    Examples
+    --------
+    >>> from sklearn_lssvm.datasets import shuffle_sequences
+    >>> sorted(set(shuffle_sequences(["ACAGANNTG"] * 20, random_state=0)))
+    ['ACAGANNTG', 'AGACANNTG']
+    """
+    texts = _as_texts(sequences)
+    rng = generator(random_state)
+    if not texts:
+        return []
+    # The line breaks keep the sequences apart, just as an N does.
+    letters = np.frombuffer("\n".join(texts).encode("ascii"), dtype=np.uint8)
+    codes = _CODES[letters]
+    _shuffle_stretches(codes, rng)
+    bases = np.frombuffer(b"ACGTN", dtype=np.uint8)[codes] | (letters & _CASE_BIT)
+    shuffles = np.where(codes == _FIXED, letters, bases).tobytes().decode("ascii").split("\n")
+    return [
+        shuffle.replace("T", "U").replace("t", "u") if _is_rna(text) else shuffle
+        for text, shuffle in zip(texts, shuffles, strict=True)
+    ]
+
+
+def _is_rna(text: str) -> bool:
+    return ("U" in text or "u" in text) and "T" not in text and "t" not in text
+
+
+def _as_texts(sequences: Any) -> list[str]:
+    if hasattr(sequences, "seq") and not hasattr(sequences, "iloc"):
+        sequences = sequences.seq
+    if hasattr(sequences, "upper"):
+        raise ValueError("Expected a list of sequences, got a single one. Pass [sequence].")
+    if (
+        isinstance(sequences, Mapping)
+        or hasattr(sequences, "columns")
+        or not np.iterable(sequences)
+    ):
+        raise ValueError(f"Expected a list of sequences, got {type(sequences).__name__}.")
+    texts = []
+    for index, sequence in enumerate(sequences):
+        sequence = getattr(sequence, "seq", sequence)
+        if not hasattr(sequence, "upper"):
+            raise ValueError(f"Sequence {index} is not a string: got {sequence!r:.60}.")
+        text = sequence.decode("latin-1") if isinstance(sequence, bytes) else str(sequence)
+        if stray := _NOT_IUPAC.search(text):
+            raise ValueError(
+                f"Sequence {index} has {stray.group()!r} at position {stray.start()}, which is no "
+                "IUPAC code for DNA or RNA. Remove it, or replace it with N."
+            )
+        texts.append(text)
+    return texts
+
+
+@njit(cache=True, nogil=True)
+def _shuffle_stretches(codes: np.ndarray, rng: np.random.Generator) -> None:
+    """Shuffle in place each stretch of plain bases in `codes`, of shape (n,)."""
+    start = 0
+    for stop in range(len(codes) + 1):
+        if stop == len(codes) or codes[stop] == _FIXED:
+            if stop - start > 3:  # Both ends stay, so anything shorter has one order only.
+                _shuffle_walk(codes[start:stop], rng)
+            start = stop + 1
+
+
+@njit(cache=True, nogil=True)
+def _shuffle_walk(walk: np.ndarray, rng: np.random.Generator) -> None:
+    """Replace a walk on the four bases with a uniform draw from those that use the same steps.
+
+    Such a walk is fixed by the order of the exits from each base. An order uses up every step
+    just if the last exits form a tree that leads to the final base.
+    """
+    exits = np.zeros((4, 4), dtype=np.int64)
+    for i in range(len(walk) - 1):
+        exits[walk[i], walk[i + 1]] += 1
+
+    # Wilson's algorithm: a random walk, with its loops erased, draws that tree.
+    last_exit = np.full(4, -1)
+    in_tree = np.full(4, 0)
+    in_tree[walk[-1]] = 1
+    for first in range(4):
+        base = first
+        while not in_tree[base] and _total(exits, base):
+            last_exit[base] = _draw_exit(exits, base, rng)
+            base = last_exit[base]
+        base = first
+        while not in_tree[base] and last_exit[base] >= 0:
+            in_tree[base] = 1
+            base = last_exit[base]
+    for base in range(4):
+        if last_exit[base] >= 0:
+            exits[base, last_exit[base]] -= 1
+
+    # Drawing the other exits without replacement puts them in a uniformly random order.
+    for i in range(len(walk) - 1):
+        base = walk[i]
+        if _total(exits, base):
+            walk[i + 1] = _draw_exit(exits, base, rng)
+            exits[base, walk[i + 1]] -= 1
+        else:
+            walk[i + 1] = last_exit[base]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _total(exits: np.ndarray, base: int) -> int:
+    return exits[base, 0] + exits[base, 1] + exits[base, 2] + exits[base, 3]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _draw_exit(exits: np.ndarray, base: int, rng: np.random.Generator) -> int:
+    """Draw the base that follows `base`, in proportion to the counts in `exits`."""
+    ticket = int(rng.random() * _total(exits, base))
+    following = 0
+    while ticket >= exits[base, following]:
+        ticket -= exits[base, following]
+        following += 1
+    return following
