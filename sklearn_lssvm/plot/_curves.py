@@ -1,0 +1,188 @@
+"""Curves: the objective over the rounds of training, and precision over the cut-off."""
+
+from __future__ import annotations
+
+import warnings
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from ..metrics._layout import holds_sets
+from ..metrics._ranking import Rankings, check_cutoff
+from ..metrics._scorers import document_scores, final_step
+from ._style import GREY, open_axes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MAX_MARKERS = 60
+
+
+def objective_curve(estimator: Any, *, label: str | None = None, ax: Axes | None = None) -> Axes:
+    """Draw the objective J after each round of the concave-convex procedure.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Any fitted estimator of this package, or a search or a pipeline around one.
+    label : str, default=None
+        A name for the legend, to tell apart several curves in the same axes.
+    ax : matplotlib.axes.Axes, default=None
+        Where to draw. By default in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn in.
+
+    Examples
+    --------
+    >>> from sklearn_lssvm import LatentSSVMClassifier, datasets, plot
+    >>> classifier = LatentSSVMClassifier(random_state=0)
+    >>> ax = plot.objective_curve(classifier.fit(*datasets.make_subclasses(random_state=0)))
+    >>> ax.get_ylabel()
+    'objective J'
+    """
+    model = final_step(estimator)
+    if not hasattr(model, "objective_curve_"):
+        if hasattr(model, "fit"):
+            check_is_fitted(model)
+        raise ValueError(
+            f"Expected a fitted latent structural SVM, got {type(model).__name__}, which has no "
+            "objective_curve_."
+        )
+    ax = open_axes(ax, (5.6, 3.6))
+    _draw_curve(ax, np.asarray(model.objective_curve_), label)
+    ax.set(xlabel="round", ylabel="objective J")
+    ax.yaxis.set_major_formatter("{x:,.8g}")
+    _draw_legend(ax)
+    return ax
+
+
+def precision_curve(
+    ranker: Any,
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    max_k: int | None = None,
+    min_relevance: float | None = None,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw mean precision@k against k, between a random order and the best possible one.
+
+    The band spans one standard error over the queries. Ties are averaged, as in
+    :func:`~sklearn_lssvm.metrics.precision_at_k`. To compare rankers, draw them in the same axes.
+
+    Parameters
+    ----------
+    ranker : estimator
+        Any fitted estimator that scores documents.
+    X : list of matrices, or matrix
+        The documents of each query, or flat rows.
+    y : list of arrays, or array
+        Their relevance, in the same layout.
+    groups : array-like of shape (n_documents,), default=None
+        The query of each flat row.
+    max_k : int, default=None
+        The last k. By default 10 or twice the ranker's own `k`, whichever is more, but no more
+        than the longest query.
+    min_relevance : float, default=None
+        A document is relevant if ``y >= min_relevance``. By default the ranker's own, or 1.
+    label : str, default=None
+        The name in the legend. By default the ranker's class.
+    ax : matplotlib.axes.Axes, default=None
+        Where to draw. By default in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn in.
+
+    Examples
+    --------
+    >>> from sklearn_lssvm import LatentSSVMRanker, datasets, plot
+    >>> X, y = datasets.make_queries(random_state=0)
+    >>> ranker = LatentSSVMRanker(k=3).fit(X[:25], y[:25])
+    >>> plot.precision_curve(ranker, X[25:], y[25:]).get_ylabel()
+    'precision@k'
+    """
+    model = final_step(ranker)
+    if min_relevance is None:
+        min_relevance = getattr(model, "min_relevance", 1)
+    check_cutoff(1 if max_k is None else max_k, min_relevance, name="max_k")
+    if groups is None and not holds_sets(y):
+        warnings.warn(
+            "precision_curve got flat rows without groups, and takes them as one query. Pass "
+            "groups=, or a list of queries.",
+            stacklevel=2,
+        )
+    achieved = Rankings(y, document_scores(ranker, X), groups, min_relevance)
+    if max_k is None:
+        own_k = getattr(model, "k", None)
+        max_k = min(max(10, 2 * int(own_k) if isinstance(own_k, Integral) else 0), achieved.longest)
+    elif max_k > achieved.longest:
+        raise ValueError(f"max_k is {max_k}, but no query has over {achieved.longest} documents.")
+    cutoffs = np.arange(1, max_k + 1)
+    precision = np.array([achieved.precision(k) for k in cutoffs.tolist()])
+
+    ax = open_axes(ax, (5.6, 3.8))
+    mean, n_queries = precision.mean(axis=1), precision.shape[1]
+    colour = _draw_curve(ax, mean, type(model).__name__ if label is None else label)
+    if n_queries > 1:
+        error = precision.std(axis=1, ddof=1) / np.sqrt(n_queries)
+        ax.fill_between(cutoffs, mean - error, mean + error, color=colour, alpha=0.15, linewidth=0)
+    _draw_references(ax, cutoffs, achieved.sizes, achieved.n_relevant)
+    ax.set(xlabel="k", ylabel="precision@k", ylim=(0, 1.04))
+    _draw_legend(ax)
+    return ax
+
+
+def _draw_references(
+    ax: Axes, cutoffs: np.ndarray, sizes: np.ndarray, n_relevant: np.ndarray
+) -> None:
+    """Draw the precision of the best and of a random order, unless the axes show them already."""
+    k = cutoffs[:, None]
+    best = np.minimum(n_relevant, k) / k
+    chance = n_relevant / np.maximum(sizes, k)
+    for name, precision, dashes in [("best possible", best, "--"), ("random order", chance, ":")]:
+        mean = precision.mean(axis=1)
+        if not any(line.get_gid() == name and _shows(line, mean) for line in ax.lines):
+            ax.plot(
+                cutoffs, mean, dashes, color=GREY, linewidth=1.2, label=name, gid=name, zorder=1
+            )
+
+
+def _shows(line: Any, values: np.ndarray) -> bool:
+    return len(line.get_ydata()) == len(values) and np.allclose(line.get_ydata(), values)
+
+
+def _draw_curve(ax: Axes, values: np.ndarray, label: str | None) -> Any:
+    """Draw values against 1, 2, 3 and so on, and return the colour that they got."""
+    from matplotlib.ticker import MaxNLocator
+
+    (line,) = ax.plot(
+        np.arange(1, len(values) + 1),
+        values,
+        marker="o" if len(values) <= _MAX_MARKERS else "",
+        markersize=6,
+        markeredgecolor="white",
+        linewidth=2,
+        label=label,
+    )
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.grid(axis="y", color=GREY, alpha=0.2)
+    ax.set_axisbelow(True)
+    return line.get_color()
+
+
+def _draw_legend(ax: Axes) -> None:
+    """List the models before the reference lines, with their names as plain text."""
+    handles = ax.get_legend_handles_labels()[0]
+    if handles:
+        handles.sort(key=lambda handle: handle.get_gid() is not None)
+        for text in ax.legend(handles=handles, frameon=False).get_texts():
+            text.set(parse_math=False, usetex=False)
