@@ -80,9 +80,14 @@ def _approximate_neighbours(records: NDArray[np.object_], k: int) -> sp.csr_matr
     vectors = tfidf(characters)
     index = terms.T.tocsr()
     frequency = np.diff(index.indptr)
+    # A record without rare terms falls back on those next to it, which sorting has made alike.
+    offsets = np.arange(-k, k + 1)
+    nudges = (1e-9 / (1 + abs(offsets))).tolist()
+    adjacent = sp.diags(nudges, offsets, shape=(len(records),) * 2, format="csr")
     blocks = []
     for start in range(0, len(records), _ROWS_PER_CHUNK):
-        scores = _rarest_terms(terms[start : start + _ROWS_PER_CHUNK], frequency) @ index
+        chunk = slice(start, start + _ROWS_PER_CHUNK)
+        scores = _rarest_terms(terms[chunk], frequency) @ index + adjacent[chunk]
         shortlist = _largest_in_rows(scores, _SHORTLIST * k + 1)
         rows = start + _row_of_entries(shortlist)
         cosines = row_products(vectors, rows, shortlist.indices)
@@ -97,11 +102,11 @@ def _words_and_pairs(text: str) -> list[str]:
 
 
 def _rarest_terms(queries: sp.csr_matrix, frequency: Indices) -> sp.csr_matrix:
-    """Keep each row's rarest terms, up to the one that brings their frequencies to `_POSTINGS`."""
+    """Keep each row's rarest terms, as far as their frequencies add up to `_POSTINGS`."""
     rows = _row_of_entries(queries)
     order = np.lexsort((queries.indices, frequency[queries.indices], rows))
     spent = np.r_[0, np.cumsum(frequency[queries.indices[order]])]
-    keep = order[spent[:-1] - spent[queries.indptr[rows]] < _POSTINGS]
+    keep = order[spent[1:] - spent[queries.indptr[rows]] <= _POSTINGS]
     return sp.csr_matrix((queries.data[keep], (rows[keep], queries.indices[keep])), queries.shape)
 
 

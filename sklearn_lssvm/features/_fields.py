@@ -22,7 +22,7 @@ Indices = NDArray[np.integer]
 Floats = NDArray[np.floating]
 
 SIMILARITIES = {
-    "text": ("equal", "trigrams", "words", "containment", "edit", "prefix", "digits"),
+    "text": ("equal", "trigrams", "words", "containment", "edit", "digits"),
     "number": ("equal", "very close", "close", "roughly close", "ratio", "edit"),
     "date": ("equal", "very close", "close", "roughly close", "edit"),
     "category": ("equal",),
@@ -101,7 +101,6 @@ class Field:
             yield _signed(row_products(words, i, j))
             yield _signed(_containment(words, i, j))
             yield _signed(self._edit_similarity("Indel", i, j))
-            yield _signed(self._edit_similarity("JaroWinkler", i, j))
             digits = count_terms(self.strings, _digit_runs)
             has_digits = np.diff(digits.indptr) > 0
             yield _signed(_containment(digits, i, j)) * (has_digits[i] & has_digits[j])
@@ -118,9 +117,6 @@ class Field:
     def _edit_similarity(self, metric: str, i: Indices, j: Indices) -> Floats:
         rapidfuzz = require("rapidfuzz", extra="records")
         starts = np.array([text[:_MAX_EDIT_LENGTH] for text in self.strings], dtype=object)
-        # Jaro's matching is greedy, so the order within a pair must not come from the rows'.
-        ranks = rank_strings(starts)
-        i, j = np.where(ranks[i] <= ranks[j], [i, j], [j, i])
         scorer = getattr(rapidfuzz.distance, metric).normalized_similarity
         return rapidfuzz.process.cpdist(starts[i].tolist(), starts[j].tolist(), scorer=scorer)
 

@@ -45,7 +45,7 @@ class MentionPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     Parameters
     ----------
-    window : int or None, default=50
+    window : int or None, default=30
         Each mention is paired with this many mentions before it, and also with the 5 nearest
         earlier mentions that have its head (for a pronoun, its person and gender) or a part of
         its name, however far they are. The work is then linear in the length of a document.
@@ -76,7 +76,7 @@ class MentionPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     __module__ = "sklearn_lssvm.features"
 
-    def __init__(self, *, window: int | None = 50, conjunctions: bool = True) -> None:
+    def __init__(self, *, window: int | None = 30, conjunctions: bool = True) -> None:
         self.window = window
         self.conjunctions = conjunctions
 

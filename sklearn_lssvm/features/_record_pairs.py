@@ -31,7 +31,7 @@ class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     ============ ============================================================================
     ``text``     ``equal``; TF-IDF cosines of character ``trigrams`` and of ``words``;
                  ``containment`` of one's words in the other's; ``edit`` (insertions and
-                 deletions); ``prefix`` (Jaro-Winkler); shared runs of ``digits``
+                 deletions); shared runs of ``digits``
     ``number``   ``equal``; ``very close``, ``close`` and ``roughly close``, which are 0 at a
                  difference of 0.01, 0.1 and 1 times the field's scale; ``ratio``; ``edit``
                  (mistyped digits)
@@ -71,8 +71,8 @@ class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     -----
     A term's rarity is counted in the table that is being transformed. So the fitted transformer
     holds no record and no vocabulary, and a pair's features depend a little on the rest of its
-    table. They do not depend on the index or on the order of rows and columns. ``edit`` and
-    ``prefix`` read the first 256 characters of a value.
+    table. They do not depend on the index or on the order of rows and columns. ``edit``
+    reads the first 256 characters of a value. A graph takes 4 bytes for each pair and feature.
 
     This class needs the ``records`` extra.
 
@@ -316,6 +316,8 @@ def _read(table: Any, kinds: dict[Hashable, str], place: str) -> list[Field]:
 
 def _warn_of_labels(X: Any, y: Any, names: Iterable[Hashable]) -> None:
     pairs = [(X, y)] if _is_table(X) else list(zip(X, y, strict=False))
+    if not any(len(table) > 1 for table, _ in pairs):
+        return
     for name in names:
         if all(table[name].astype(str).tolist() == _texts(labels) for table, labels in pairs):
             warnings.warn(

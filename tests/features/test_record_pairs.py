@@ -1,6 +1,6 @@
 import datetime
 import pickle
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -241,3 +241,19 @@ def test_transform_needs_fit_and_recall_needs_a_label_for_each_record():
         RecordPairs().transform(table)
     with pytest.raises(ValueError, match="10 records"):
         RecordPairs().fit(table).blocking_recall(table, labels[1:])
+
+
+def test_records_without_a_rare_term_still_get_similar_neighbours(monkeypatch):
+    monkeypatch.setattr(_blocking, "_MAX_EXACT", 0)
+    monkeypatch.setattr(_blocking, "_POSTINGS", 1)
+    table = pd.DataFrame(product(["ant", "bee", "cow"], ["red", "tan"], ["big", "wee"]))
+    graph = RecordPairs(n_neighbors=1).fit_transform(table.sample(frac=1, random_state=0))
+    assert set(graph.edges.ravel()) == set(range(12))
+    i, j = np.array(graph.items)[graph.edges].T
+    assert ((table.to_numpy()[i] == table.to_numpy()[j]).sum(axis=1) == 2).all()
+
+
+def test_a_date_field_may_be_wholly_missing():
+    table = pd.DataFrame({"t": [pd.NaT, pd.NaT]})
+    found = features(table, RecordPairs({"t": "date"}).fit(table))
+    assert found["t: both missing"].item() == 1
