@@ -1,0 +1,90 @@
+"""Compiling kernels, and running them over ranges of samples in threads."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Work is counted in multiply-adds. A range pays for its hand-over to a thread from about a
+# millisecond on, and Ctrl-C is only seen between ranges.
+_LEAST_WORK = 2**21
+MOST_WORK = 2**27
+_RANGES_PER_THREAD = 4
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` on first use, and keep the machine code on disk where possible.
+
+    A kernel allocates nothing: its caller passes the outputs and any scratch space. That lets
+    Numba leave out reference counts, whose atomic updates would cost more than a short dot
+    product. Sums may be reordered so that they vectorise, but infinities keep their meaning.
+    """
+    options = {
+        "nogil": True,
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract", "nsz"},
+        "no_cfunc_wrapper": True,
+        "_nrt": False,
+    }
+    try:
+        return cast(_Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
+        return cast(_Function, numba.njit(**options)(function))
+
+
+def frozen(array: Any, dtype: Any = None) -> NDArray[Any]:
+    """Return a contiguous, read-only view, copying only if the layout or `dtype` demands it.
+
+    Numba compiles anew for each combination of flags, and a user's array may come with any.
+    """
+    view = np.require(array, dtype, ["C", "A", "E"]).view()
+    view.flags.writeable = False
+    return view
+
+
+def inner(left: Floats, right: Floats) -> float:
+    """Return left·right without BLAS, whose rounding depends on its number of threads."""
+    return float(np.einsum("i,i", left, right))
+
+
+def run_in_ranges(
+    function: Callable[..., None], work: Ints | int, unit: float, n_threads: int, *args: Any
+) -> None:
+    """Call ``function(begin, end, *args)`` on consecutive ranges that cover all samples.
+
+    `work` is the number of samples, each costing `unit` multiply-adds, or a pointer array by
+    which sample i costs ``unit * (work[i + 1] - work[i])``. `function` writes each sample's
+    result to a place of its own, so that results cannot depend on `n_threads`.
+    """
+    n_samples, n_units = (work, work) if isinstance(work, int) else (len(work) - 1, int(work[-1]))
+    total = n_units * unit
+    share = total / (_RANGES_PER_THREAD * n_threads) if n_threads > 1 else total
+    n_ranges = min(round(total / min(max(share, _LEAST_WORK), MOST_WORK)), n_samples)
+    if n_ranges <= 1:
+        function(0, n_samples, *args)
+        return
+
+    cuts = np.arange(1, n_ranges) * n_units // n_ranges
+    if not isinstance(work, int):
+        cuts = np.searchsorted(work, cuts)
+    ranges = list(pairwise(sorted({0, *cuts.tolist(), n_samples})))
+    if n_threads == 1:
+        for begin, end in ranges:
+            function(begin, end, *args)
+        return
+
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        for future in [pool.submit(function, begin, end, *args) for begin, end in ranges]:
+            future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

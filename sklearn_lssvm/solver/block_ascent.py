@@ -1,0 +1,109 @@
+"""Dual ascent, one sample at a time: cheap steps, and few of them if features are well scaled."""
+
+import numpy as np
+
+from sklearn_lssvm._kernels import Floats, Ints, kernel
+from sklearn_lssvm.solver.planes import (
+    Records,
+    Space,
+    evaluate,
+    plane_add,
+    plane_clear,
+    plane_dots,
+)
+from sklearn_lssvm.solver.rows import row_squared_norm
+
+# A visit ends when the sample's violation has fallen to this share of what it was.
+_BLOCK_TOL = 0.05
+
+
+@kernel
+def sweep_blocks(
+    order: Ints,
+    records: Records,
+    ptr: Ints,
+    space: Space,
+    weights: Floats,
+    gaps: Floats,
+    zeros: Floats,
+    scratch: Floats,
+) -> None:
+    """Maximise the dual over the planes of each sample in `order`, in turn.
+
+    ``gaps[k]`` gets the share of the duality gap that sample ``order[k]`` had when visited.
+    `zeros` is (n_weights,) and `scratch` (p + 2, p), for the most planes p that a sample has.
+    """
+    gradient, change, gram = scratch[0], scratch[1], scratch[2:]
+    for k in range(len(order)):
+        planes = records[ptr[order[k]] : ptr[order[k] + 1]]
+        evaluate(planes, space, weights, gradient)
+        gaps[k] = block_gap(planes, gradient)
+        if gaps[k] > 0.0:
+            _solve_block(planes, space, gradient, change, gram, zeros)
+            for j in range(len(planes)):
+                if change[j] != 0.0:
+                    plane_add(planes[j], space, -change[j], weights)
+
+
+@kernel
+def block_gap(planes: Records, gradient: Floats) -> float:
+    """Return Σⱼ αⱼ (max g − gⱼ), which is zero if only the highest planes carry weight."""
+    highest = gradient[0]
+    for j in range(1, len(planes)):
+        highest = max(highest, gradient[j])
+    gap = 0.0
+    for j in range(len(planes)):
+        gap += planes[j]["dual"] * (highest - gradient[j])
+    return gap
+
+
+@kernel
+def _solve_block(
+    planes: Records, space: Space, gradient: Floats, change: Floats, gram: Floats, zeros: Floats
+) -> None:
+    """Move weight from the lowest plane to the highest until they are level; note the `change`."""
+    n_planes = len(planes)
+    for j in range(n_planes):
+        change[j], gram[j, j] = 0.0, -1.0  # A row of the Gram matrix is filled when first needed.
+    level = 0.0
+    for _ in range(2 * n_planes):
+        up, down = 0, -1
+        for j in range(n_planes):
+            if gradient[j] > gradient[up]:
+                up = j
+            if planes[j]["dual"] > 0.0 and (down < 0 or gradient[j] < gradient[down]):
+                down = j
+        violation = gradient[up] - gradient[down]
+        if violation <= level:
+            return
+        level = max(level, _BLOCK_TOL * violation)
+        for j in (up, down):
+            if gram[j, j] < 0.0:
+                _fill_gram_row(planes, j, space, zeros, gram[j])
+        curvature = gram[up, up] + gram[down, down] - 2.0 * gram[up, down]
+        step = planes[down]["dual"]
+        if step * curvature > violation:
+            step = violation / curvature
+        planes[up]["dual"] += step
+        planes[down]["dual"] -= step
+        change[up] += step
+        change[down] -= step
+        for j in range(n_planes):
+            gradient[j] -= step * (gram[up, j] - gram[down, j])
+
+
+@kernel
+def _fill_gram_row(planes: Records, j: int, space: Space, zeros: Floats, out: Floats) -> None:
+    """Set ``out[k]`` to Φⱼ·Φₖ."""
+    plane = planes[j]
+    one_row = plane["row"] >= 0
+    for k in range(len(planes)):
+        one_row &= planes[k]["row"] == plane["row"] and planes[k]["size"] == 0
+    if one_row:  # The same row in different blocks: the planes are orthogonal.
+        norm = row_squared_norm(space.table, np.int64(plane["row"]))
+        for k in range(len(planes)):
+            out[k] = norm if planes[k]["offset"] == plane["offset"] else 0.0
+    else:
+        plane_add(plane, space, 1.0, zeros)
+        plane_dots(planes, space, zeros, out)
+        plane_clear(plane, space, zeros)

@@ -1,0 +1,189 @@
+"""Cutting planes for the convex structural SVM that a completion leaves.
+
+minimise ½‖w‖² + C Σᵢ sᵢ [ max over (ŷ, ĥ) of (w·Φ(xᵢ, ŷ, ĥ) + Δ) − w·truthᵢ ]
+"""
+
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from sklearn_lssvm._kernels import Floats, inner
+from sklearn_lssvm.solver.dual_qp import DualQP
+from sklearn_lssvm.solver.planes import Planes
+from sklearn_lssvm.solver.problem import Problem
+from sklearn_lssvm.solver.rows import NO_ROWS, Rows
+from sklearn_lssvm.solver.store import PlaneStore
+
+_MOST_PASSES = 5000
+_MOST_STALLS = 20
+_QP_SHARE = 0.2  # of the duality gap, to which each QP is solved
+_ROUNDING = 1e-12
+_INEXACT = 1e-5  # wide enough for an oracle that computes in float32
+
+# A loose solve ends when its gap is within both these shares: of its fall, and of its objective.
+_LOOSE_FALL = 0.5
+_LOOSE_GAP = 0.05
+
+
+class Limit(Enum):
+    """What ended training before it converged."""
+
+    ROUNDS = "rounds"
+    WORK = "work"
+    PRECISION = "precision"
+    MEMORY = "memory"
+
+
+class ConvexSolution(NamedTuple):
+    weights: Floats
+    objective: float
+    gap: float  # (objective − dual) / objective
+    limit: Limit | None
+
+
+class NSlack:
+    """Keeps planes for each sample, so that few oracle passes are needed.
+
+    The solver remembers the best weights that it has asked the oracle about, and only ever
+    returns those. The objective and the gap therefore rest on a full, uncached pass, and a solve
+    cannot end above where it began, however loose it is. Planes, duals and those weights carry
+    over from one solve to the next.
+    """
+
+    def __init__(
+        self, problem: Problem, C: float, max_bytes: float, weights: Floats | None = None
+    ) -> None:
+        self.problem = problem
+        self.weights = np.zeros(problem.n_weights) if weights is None else weights
+        self.n_passes = 0
+        #: Where the oracle first gave a worse answer than one already held, in words.
+        self.inexact_on: str | None = None
+        self._max_bytes = max_bytes
+        self._reach = 1.0
+        self._C, self._sample_weight = C, problem.sample_weight
+        self._clear()
+
+    def reweigh(self, C: float, sample_weight: Floats) -> None:
+        """Change the costs C·sᵢ for the next solve."""
+        self._C, self._sample_weight = C, sample_weight
+
+    def rebind(self, problem: Problem, max_bytes: float) -> None:
+        """Carry on with another object that holds the same samples."""
+        self.problem, self._qp.store.table = problem, self._table(problem)
+        self._max_bytes = self._qp.store.max_bytes = max_bytes
+
+    def objective(self, truth: Planes) -> float:
+        """Return the objective of the best weights for `truth`: J, if that is their completion."""
+        assert self._augmented is not None
+        scores = self._reduce(truth).values(self.weights, self.problem.n_threads)
+        return self._primal(self.weights, self._augmented, scores)
+
+    def solve(self, truth: Planes, tol: float, *, loose: bool = False) -> ConvexSolution:
+        """Lower the objective until the relative gap is `tol` or, if `loose`, mostly closed."""
+        qp = self._qp
+        qp.store.set_truth(self._reduce(truth))
+        qp.store.set_costs(self._costs())
+        qp.restart()
+        if self._augmented is None:
+            _, self._augmented = self._cut(self.weights)
+        first = best = self.objective(truth)
+        dual, stalls, limit = max(qp.objective, 0.0), 0, Limit.WORK
+
+        for _ in range(_MOST_PASSES):
+            gap = best - dual
+            qp.maximise(_QP_SHARE * max(gap, tol * best))
+            query = self.weights + self._reach * (qp.weights - self.weights)
+            lower = qp.objective
+            primal, augmented = self._cut(query)
+            self._adapt_reach(improved=primal < best)
+            if primal < best:
+                best, self.weights, self._augmented = primal, query, augmented
+            dual = max(dual, lower)
+
+            slack = min(_LOOSE_FALL * (first - best), _LOOSE_GAP * best) if loose else 0.0
+            if best - dual <= max(tol * best, slack):
+                return self._solution(best, dual, None)
+            stalls = stalls + 1 if best - dual >= gap * (1 - 1e-9) else 0
+            if stalls > _MOST_STALLS or qp.exhausted:
+                limit = Limit.WORK if qp.exhausted else Limit.PRECISION
+                break
+            if qp.store.n_bytes > self._max_bytes:
+                limit = Limit.MEMORY
+                break
+        return self._solution(best, dual, limit)
+
+    def _cut(self, weights: Floats) -> tuple[float, Floats]:
+        """Ask the oracle at `weights`, and keep the planes that are news.
+
+        Returns the objective there, and each sample's loss-augmented maximum.
+        """
+        planes = self._reduce(self.problem.loss_augmented(weights))
+        self.n_passes += 1
+        answers = planes.values(weights, self.problem.n_threads)
+        scores, held = self._qp.store.values(weights, self.problem.n_threads)
+        gain, scale = answers - held, np.abs(held) + np.abs(planes.loss)
+        if self.inexact_on is None and (worse := gain < -_INEXACT * (1 + scale)).any():
+            self.inexact_on = f"sample {worse.argmax()}" if len(worse) > 1 else "some sample"
+        self._qp.add(planes, np.flatnonzero((gain > _ROUNDING * scale) & (self._costs() > 0)))
+        augmented = np.maximum(answers, held)
+        return self._primal(weights, augmented, scores), augmented
+
+    def _adapt_reach(self, *, improved: bool) -> None:
+        """Damp the query point, which otherwise swings widely while the planes are few."""
+        self._reach = min(self._reach * 1.5, 1.0) if improved else max(self._reach * 0.6, 0.1)
+
+    def _primal(self, weights: Floats, augmented: Floats, scores: Floats) -> float:
+        slacks = np.maximum(augmented - scores, 0.0)
+        return inner(weights, weights) / 2 + inner(self._costs(), slacks)
+
+    def _solution(self, primal: float, dual: float, limit: Limit | None) -> ConvexSolution:
+        gap = max(primal - dual, 0.0) / primal if primal > 0 else 0.0
+        return ConvexSolution(self.weights, primal, gap, limit)
+
+    def _clear(self) -> None:
+        problem = self.problem
+        store = PlaneStore(
+            self._table(problem), len(self._costs()), self._patience(), self._max_bytes
+        )
+        self._qp = DualQP(store, problem.n_weights)
+        self._augmented: Floats | None = None
+
+    def _reduce(self, planes: Planes) -> Planes:
+        return planes
+
+    def _costs(self) -> Floats:
+        return self._C * self._sample_weight
+
+    def _table(self, problem: Problem) -> Rows:
+        return problem.table
+
+    def _patience(self) -> int:
+        return self.problem.patience
+
+
+class OneSlack(NSlack):
+    """Treats the weighted sum of all samples as one sample (Joachims, Finley and Yu, 2009).
+
+    It needs many more oracle passes, but its memory does not grow with the number of samples.
+    """
+
+    def reweigh(self, C: float, sample_weight: Floats) -> None:
+        stale = not np.array_equal(sample_weight, self._sample_weight)
+        super().reweigh(C, sample_weight)
+        if stale:  # The planes are sums under the old weights.
+            self._clear()
+
+    def _reduce(self, planes: Planes) -> Planes:
+        total = planes.total(self._sample_weight, self.problem.n_weights)
+        loss = inner(self._sample_weight, planes.loss)
+        return Planes(np.array([loss]), own=Rows.of(total[None]))
+
+    def _costs(self) -> Floats:
+        return np.array([self._C])
+
+    def _table(self, problem: Problem) -> Rows:
+        return NO_ROWS
+
+    def _patience(self) -> int:
+        return 50

@@ -1,0 +1,122 @@
+"""The dual of the structural SVM over the planes in the store.
+
+    maximise Σ αᵢⱼ Δᵢⱼ − ½‖w‖², with w = Σ αᵢⱼ (truthᵢ − Φᵢⱼ), α ≥ 0 and Σⱼ αᵢⱼ = C·sᵢ
+
+Any feasible α gives a lower bound on the optimum over all planes, held or not.
+"""
+
+import numpy as np
+
+from sklearn_lssvm._kernels import MOST_WORK, Ints, inner
+from sklearn_lssvm.solver.active_set import Face, sweep_face
+from sklearn_lssvm.solver.block_ascent import sweep_blocks
+from sklearn_lssvm.solver.planes import Planes, mean_size
+from sklearn_lssvm.solver.store import PlaneStore
+
+_LARGEST_FACE = 2000  # directions; the factor then takes 32 MB
+_CALL_WORK = 50_000  # what a call from Python costs, in multiply-adds
+_SWEEPS_PER_CHECK = 4  # the work between two visits to the settled samples, in full sweeps
+_SWITCH = 1.0
+
+# One convex problem may use this many full sweeps' work, and never less than about ten seconds'.
+_MOST_SWEEPS = 3000
+_LEAST_BUDGET = 3e10
+
+
+class DualQP:
+    """Raises the dual from wherever it stands, by the cheaper of two methods.
+
+    Block ascent goes first. Once it has spent on a convex problem what the active-set method
+    would need in all, that method takes over, so neither wastes much more than the other uses.
+    """
+
+    def __init__(self, store: PlaneStore, n_weights: int) -> None:
+        self.store = store
+        self._zeros = np.zeros(n_weights)
+        self._rng = np.random.default_rng(0)  # The optimum is unique, so the order needs no seed.
+
+    def restart(self) -> None:
+        """Take up the store as it is, after a change of truths or costs."""
+        self.weights = self.store.weights(len(self._zeros))
+        self._size = mean_size(self.store.records, self.store.space)
+        self._work = 0.0
+        self._drop_face()
+
+    @property
+    def objective(self) -> float:
+        records = self.store.records
+        return inner(records["dual"], records["loss"]) - inner(self.weights, self.weights) / 2
+
+    @property
+    def exhausted(self) -> bool:
+        return self._work > max(_MOST_SWEEPS * self._sweep_work(), _LEAST_BUDGET)
+
+    def add(self, planes: Planes, wanted: Ints) -> None:
+        moved = self.store.add(planes, wanted)
+        if self._face is not None:
+            self._face.follow(moved)
+
+    def maximise(self, gap: float) -> None:
+        """Ascend until the duality gap over the planes held is about `gap`, or progress ends."""
+        counts = np.diff(self.store.ptr)
+        everyone = np.flatnonzero(counts > 1)
+        if not len(everyone):
+            return
+        self._space = self.store.space
+        self._size = mean_size(self.store.records, self._space)
+        self._visit_work = 2 * self._size * counts[everyone].mean()
+        most = int(counts.max())
+        self._scratch = np.empty((most + 2, most))
+        while not self.exhausted:
+            before = self.objective
+            if self._face is None and self._work > _SWITCH * self._face_work():
+                self._face = Face.empty(self._face_capacity(), len(counts))
+            unsettled, remaining = self._sweep(everyone, gap)
+            if remaining <= gap:
+                return
+            pause = self._work + _SWEEPS_PER_CHECK * (self._sweep_work() + _CALL_WORK)
+            while remaining > gap / 2 and self._work < pause:
+                unsettled, remaining = self._sweep(unsettled, gap)
+            if self.objective <= before:  # Rounding errors have caught up with the steps.
+                self._drop_face()
+                return
+
+    def _sweep(self, samples: Ints, gap: float) -> tuple[Ints, float]:
+        """Visit `samples` in random order; return those not yet settled, and their total gap."""
+        self._rng.shuffle(samples)
+        gaps = np.empty(len(samples))
+        store, face, begin = self.store, self._face, 0
+        while begin < len(samples):
+            step_work = 0.0 if face is None else self._step_work(face.size[0] + 100)
+            part = slice(begin, begin + 1 + int(MOST_WORK / (self._visit_work + step_work)))
+            arguments = (samples[part], store.records, store.ptr, self._space, self.weights)
+            outputs = (gaps[part], self._zeros, self._scratch)
+            if face is None:
+                sweep_blocks(*arguments, *outputs)
+            else:
+                n_steps = sweep_face(*arguments, *outputs, face, gap / (10 * len(samples)))
+                self._work += n_steps * self._step_work(face.size[0])
+            begin = part.stop
+        self._work += len(samples) * self._visit_work + _CALL_WORK
+        if face is not None and face.size[0] == len(face.head):
+            self._drop_face()
+        return samples[gaps > 0], gaps.sum()
+
+    def _drop_face(self) -> None:
+        self._face: Face | None = None
+        self.store.records["in_face"] = False
+
+    def _face_capacity(self) -> int:
+        return min(len(self._zeros) + 8, _LARGEST_FACE)
+
+    def _face_work(self) -> float:
+        """Estimate the active-set method's work, from the planes that share a sample's weight."""
+        n_free = np.count_nonzero(self.store.records["dual"]) - (len(self.store.ptr) - 1)
+        size = min(max(n_free, 0), len(self._zeros))
+        return np.inf if size > 0.9 * _LARGEST_FACE else 2 * n_free * self._step_work(size)
+
+    def _step_work(self, size: int) -> float:
+        return size * (2.0 * size + 4 * self._size)
+
+    def _sweep_work(self) -> float:
+        return 2 * len(self.store.records) * self._size

@@ -1,0 +1,207 @@
+"""Planes: the linear functions w ↦ w·Φ + Δ that an inference returns.
+
+A plane's Φ is the sum of two parts, either of which may be missing:
+
+- a row of the problem's table, placed at an offset in the weights. The plane only points at
+  it, so a multiclass plane costs the same few bytes however long the row is;
+- a vector of its own, dense or sparse, over all the weights.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm.solver.rows import (
+    NO_ROWS,
+    Rows,
+    dense_add,
+    dense_dot,
+    row_add,
+    row_dot,
+    sparse_add,
+    sparse_dot,
+)
+
+Record = Any
+Records = NDArray[Any]
+
+RECORD = np.dtype(
+    [
+        ("loss", np.float64),
+        ("dual", np.float64),
+        ("start", np.int64),  # the own vector is entries start:start + size of the pool
+        ("size", np.int32),
+        ("row", np.int32),  # of the table, or -1
+        ("offset", np.int32),
+        ("idle", np.int16),  # oracle passes since the dual was last positive
+        ("dense", np.bool_),
+        ("in_face", np.bool_),  # whether the active-set method holds it in its factor
+    ],
+    align=True,
+)
+
+
+class Space(NamedTuple):
+    """What records point into: the problem's table, and the pool of own vectors."""
+
+    table: Rows
+    data: Floats
+    indices: NDArray[np.uint32]
+
+
+class Planes:
+    """One plane for each sample.
+
+    Parameters
+    ----------
+    loss : (n,)
+        Δ of each plane; zeros for a completion.
+    table, row, offset
+        Plane i holds row ``row[i]`` of `table` (none if -1), from weight ``offset[i]`` on.
+    own : Rows of shape (n, n_weights)
+        Plane i also holds row i of this. Sparse rows may repeat a column, in any order.
+    """
+
+    def __init__(
+        self,
+        loss: Floats,
+        *,
+        table: Rows = NO_ROWS,
+        row: Ints | int = -1,
+        offset: Ints | int = 0,
+        own: Rows = NO_ROWS,
+    ) -> None:
+        self.records = np.zeros(len(loss), RECORD)
+        self.records["loss"], self.records["row"], self.records["offset"] = loss, row, offset
+        if own.n_rows:
+            self.records["start"], self.records["size"] = own.indptr[:-1], np.diff(own.indptr)
+            self.records["dense"] = own.is_dense
+        self.space = Space(table, frozen(own.data, np.float64), frozen(own.indices))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @property
+    def loss(self) -> Floats:
+        return self.records["loss"]
+
+    def values(self, weights: Floats, n_threads: int = 1) -> Floats:
+        """Return w·Φ + Δ of each plane."""
+        return plane_values(self.records, self.space, weights, n_threads)
+
+    def total(self, factors: Floats, n_weights: int) -> Floats:
+        """Return Σᵢ factorsᵢ Φᵢ."""
+        return plane_total(self.records, self.space, factors, n_weights)
+
+    def same_as(self, other: "Planes") -> bool:
+        """Tell whether both hold the same planes in the same form."""
+        return (
+            np.array_equal(self.records.view(np.int64), other.records.view(np.int64))
+            and np.array_equal(self.space.data, other.space.data)
+            and np.array_equal(self.space.indices, other.space.indices)
+        )
+
+
+def mean_size(records: Records, space: Space) -> float:
+    """Estimate the multiply-adds of one product with a plane."""
+    overhead = 24
+    return len(space.table.data) / max(space.table.n_rows, 1) + records["size"].mean() + overhead
+
+
+def plane_values(records: Records, space: Space, weights: Floats, n_threads: int) -> Floats:
+    """Return w·Φ + Δ of each record."""
+    out = np.empty(len(records))
+    weights = np.require(weights, np.float64, ["C", "W"])
+    unit = mean_size(records, space)
+    run_in_ranges(_values, len(records), unit, n_threads, records, space, weights, out)
+    return out
+
+
+def plane_total(records: Records, space: Space, factors: Floats, n_weights: int) -> Floats:
+    """Return the sum of the records' Φ, each times its factor."""
+    out = np.zeros(n_weights)
+    unit = mean_size(records, space)
+    run_in_ranges(_accumulate, len(records), unit, 1, records, space, frozen(factors), out)
+    return out
+
+
+@kernel
+def _own_dot(plane: Record, space: Space, vector: Floats) -> float:
+    start, stop = plane["start"], plane["start"] + plane["size"]
+    if plane["dense"]:
+        return dense_dot(space.data[start:stop], vector)
+    return sparse_dot(space.data[start:stop], space.indices[start:stop], vector)
+
+
+@kernel
+def plane_dots(planes: Records, space: Space, vector: Floats, out: Floats) -> None:
+    """Set ``out[j]`` to Φⱼ·vector. Neighbours that point at the same row share its product."""
+    row, offset, shared = -1, -1, 0.0
+    for j in range(len(planes)):
+        plane = planes[j]
+        if plane["row"] >= 0 and (plane["row"] != row or plane["offset"] != offset):
+            row, offset = plane["row"], plane["offset"]
+            shared = row_dot(space.table, row, vector[offset:])
+        out[j] = shared if plane["row"] >= 0 else 0.0
+        if plane["size"]:
+            out[j] += _own_dot(plane, space, vector)
+
+
+@kernel
+def plane_add(plane: Record, space: Space, factor: float, vector: Floats) -> None:
+    """Add `factor` times the plane's Φ to `vector`."""
+    if plane["row"] >= 0:
+        row_add(space.table, np.int64(plane["row"]), factor, vector[plane["offset"] :])
+    start, stop = plane["start"], plane["start"] + plane["size"]
+    if plane["dense"]:
+        dense_add(space.data[start:stop], factor, vector)
+    elif plane["size"]:
+        sparse_add(space.data[start:stop], space.indices[start:stop], factor, vector)
+
+
+@kernel
+def _clear(indices: NDArray[np.uint32], dense: bool, size: int, vector: Floats) -> None:
+    if dense:
+        vector[:size] = 0.0
+    else:
+        for column in indices:
+            vector[column] = 0.0
+
+
+@kernel
+def plane_clear(plane: Record, space: Space, vector: Floats) -> None:
+    """Zero `vector` wherever the plane's Φ has an entry."""
+    if plane["row"] >= 0:
+        table, block = space.table, vector[plane["offset"] :]
+        start, stop = table.indptr[plane["row"]], table.indptr[plane["row"] + 1]
+        _clear(table.indices[start:stop], len(table.indices) == 0, stop - start, block)
+        if table.intercept:
+            block[table.n_columns] = 0.0
+    start, stop = plane["start"], plane["start"] + plane["size"]
+    _clear(space.indices[start:stop], plane["dense"], stop - start, vector)
+
+
+@kernel
+def evaluate(planes: Records, space: Space, weights: Floats, out: Floats) -> None:
+    """Set ``out[j]`` to w·Φⱼ + Δⱼ, which is also the dual's gradient."""
+    plane_dots(planes, space, weights, out)
+    for j in range(len(planes)):
+        out[j] += planes[j]["loss"]
+
+
+@kernel
+def _values(
+    begin: int, end: int, planes: Records, space: Space, weights: Floats, out: Floats
+) -> None:
+    evaluate(planes[begin:end], space, weights, out[begin:end])
+
+
+@kernel
+def _accumulate(
+    begin: int, end: int, planes: Records, space: Space, factors: Floats, out: Floats
+) -> None:
+    for j in range(begin, end):
+        if factors[j] != 0.0:
+            plane_add(planes[j], space, factors[j], out)

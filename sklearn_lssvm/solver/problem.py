@@ -1,0 +1,44 @@
+"""What the solver asks of a problem."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.solver.planes import Planes
+from sklearn_lssvm.solver.rows import NO_ROWS, Rows
+
+
+class Problem(ABC):
+    """Training samples with their Φ and Δ, seen only through inferences over all of them.
+
+    Restarts share one problem, across threads or through pickles, so its methods change nothing.
+    """
+
+    n_weights: int
+    #: sᵢ of each sample. Zeros are allowed, and a start should ignore those samples.
+    sample_weight: Floats
+    #: The rows that planes may point at, in blocks that do not overlap.
+    table: Rows = NO_ROWS
+    #: Classes, if there are any. Self-paced learning takes the same share of each.
+    strata: Ints | None = None
+    #: Oracle passes for which an unused plane is kept: many where the oracle is dear.
+    patience: int = 10
+    n_threads: int = 1
+    #: Whether the inferences hold the GIL, so that restarts need processes to run side by side.
+    holds_gil: bool = False
+
+    @abstractmethod
+    def start(self, rng: np.random.Generator, attempt: int) -> Planes:
+        """Return the first guess at Φ(xᵢ, yᵢ, hᵢ), or at a mean of these over h.
+
+        Attempt 0 is the problem's usual start; each later one should differ from the rest.
+        """
+
+    @abstractmethod
+    def loss_augmented(self, weights: Floats) -> Planes:
+        """Return each sample's plane of the (ŷ, ĥ) that maximises w·Φ(xᵢ, ŷ, ĥ) + Δ(yᵢ, ŷ, ĥ)."""
+
+    @abstractmethod
+    def complete(self, weights: Floats) -> Planes:
+        """Return each sample's Φ(xᵢ, yᵢ, h) for the h that maximises its score, with loss 0."""

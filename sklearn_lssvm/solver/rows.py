@@ -1,0 +1,182 @@
+"""One form for dense and sparse matrices that kernels read in place."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+
+#: Kernels read these types as they are. Booleans count as uint8; the rest becomes float64.
+NATIVE_DTYPES = (np.float64, np.float32, np.uint8, np.bool_)
+
+
+class Rows(NamedTuple):
+    """A matrix whose row r is ``data[indptr[r]:indptr[r + 1]]``, then perhaps a constant 1."""
+
+    data: NDArray[Any]
+    indices: NDArray[np.uint32]  # the column of each entry; empty for a dense matrix
+    indptr: Ints
+    n_columns: int
+    intercept: bool  # whether each row ends in a 1 that is not stored
+
+    @classmethod
+    def of(cls, matrix: Any, *, intercept: bool = False) -> "Rows":
+        """View a 2-D array or sparse matrix, without a copy if it is C-ordered or CSR."""
+        n_rows, n_columns = matrix.shape
+        if sparse.issparse(matrix):
+            matrix = matrix.tocsr()
+            if not matrix.has_canonical_format:
+                matrix = matrix.copy()
+                matrix.sum_duplicates()
+            data, indices, indptr = matrix.data, matrix.indices, matrix.indptr
+        else:
+            data, indices, indptr = matrix, (), np.arange(n_rows + 1) * n_columns
+        data = frozen(data, None if data.dtype in NATIVE_DTYPES else np.float64).reshape(-1)
+        return cls(
+            data.view(np.uint8) if data.dtype == bool else data,
+            frozen(indices, np.int32).view(np.uint32),  # unsigned: no test for negative indices
+            frozen(indptr, np.int64),
+            int(n_columns),
+            bool(intercept),
+        )
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.indptr) - 1
+
+    @property
+    def width(self) -> int:
+        """The length of a row, with its intercept."""
+        return self.n_columns + self.intercept
+
+    @property
+    def is_dense(self) -> bool:
+        return len(self.data) == self.n_rows * self.n_columns and not len(self.indices)
+
+    def matrix(self) -> Any:
+        """Return the stored columns as an array or CSR array over the same memory."""
+        shape = (self.n_rows, self.n_columns)
+        if self.is_dense:
+            return self.data.reshape(shape)
+        indptr = self.indptr.astype(np.int32) if len(self.data) < 2**31 else self.indptr
+        return sparse.csr_array((self.data, self.indices.view(np.int32), indptr), shape=shape)
+
+    def scores(self, weights: Floats, n_threads: int = 1) -> Floats:
+        """Return rows @ weights.T: (n_rows,) for (width,), or (n_rows, k) for (k, width)."""
+        blocks = np.atleast_2d(weights)
+        out = np.empty((self.n_rows, len(blocks)))
+        run_in_ranges(_scores, self.indptr, len(blocks), n_threads, self, self.arrange(blocks), out)
+        return out if weights.ndim == 2 else out[:, 0]
+
+    def arrange(self, blocks: Floats) -> Floats:
+        """Lay out (k, width) weights for `row_scores`.
+
+        For sparse rows they go side by side, so that an entry finds all k in one cache line.
+        """
+        return frozen(blocks.T if len(self.indices) and len(blocks) > 1 else blocks, np.float64)
+
+    def sums(self, chosen: Ints, ptr: Ints, scale: Floats | None = None) -> "Rows":
+        """Return as row g ``scale[g]`` times the sum of the rows ``chosen[ptr[g]:ptr[g+1]]``.
+
+        The result is float64, sparse if this matrix is, and stores the intercept's column.
+        """
+        counts = np.diff(ptr)
+        scale = np.ones(len(counts)) if scale is None else scale
+        if self.is_dense:
+            out = np.zeros((len(counts), self.width))
+            _add_groups(self, frozen(chosen, np.int64), frozen(ptr, np.int64), frozen(scale), out)
+            return Rows.of(out)
+        selection = (np.repeat(scale, counts), np.arange(len(chosen)), ptr)
+        total = sparse.csr_array(selection, (len(counts), len(chosen))) @ self.matrix()[chosen]
+        if self.intercept:
+            total = sparse.hstack([total, sparse.csr_array((scale * counts)[:, None])], "csr")
+        return Rows.of(total)
+
+
+NO_ROWS = Rows.of(np.empty((0, 0)))
+
+
+@kernel
+def dense_dot(data: NDArray[Any], vector: Floats) -> float:
+    total = 0.0
+    for k in range(len(data)):
+        total += np.float64(data[k]) * vector[k]
+    return total
+
+
+@kernel
+def sparse_dot(data: NDArray[Any], indices: NDArray[np.uint32], vector: Floats) -> float:
+    total = 0.0
+    for k in range(len(data)):
+        total += data[k] * vector[indices[k]]
+    return total
+
+
+@kernel
+def dense_add(data: NDArray[Any], factor: float, vector: Floats) -> None:
+    for k in range(len(data)):
+        vector[k] += factor * data[k]
+
+
+@kernel
+def sparse_add(
+    data: NDArray[Any], indices: NDArray[np.uint32], factor: float, vector: Floats
+) -> None:
+    for k in range(len(data)):
+        vector[indices[k]] += factor * data[k]
+
+
+@kernel
+def row_dot(rows: Rows, r: int, vector: Floats) -> float:
+    """Return row r times ``vector[:rows.width]``."""
+    start, stop = rows.indptr[r], rows.indptr[r + 1]
+    constant = vector[rows.n_columns] if rows.intercept else 0.0
+    if len(rows.indices):
+        return constant + sparse_dot(rows.data[start:stop], rows.indices[start:stop], vector)
+    return constant + dense_dot(rows.data[start:stop], vector)
+
+
+@kernel
+def row_add(rows: Rows, r: int, factor: float, vector: Floats) -> None:
+    """Add `factor` times row r to ``vector[:rows.width]``."""
+    start, stop = rows.indptr[r], rows.indptr[r + 1]
+    if rows.intercept:
+        vector[rows.n_columns] += factor
+    if len(rows.indices):
+        sparse_add(rows.data[start:stop], rows.indices[start:stop], factor, vector)
+    else:
+        dense_add(rows.data[start:stop], factor, vector)
+
+
+@kernel
+def row_squared_norm(rows: Rows, r: int) -> float:
+    data = rows.data[rows.indptr[r] : rows.indptr[r + 1]]
+    return dense_dot(data, data) + rows.intercept
+
+
+@kernel
+def row_scores(rows: Rows, r: int, blocks: Floats, out: Floats) -> None:
+    """Set `out` (k,) to row r times each of k blocks of weights, laid out by `Rows.arrange`."""
+    if len(rows.indices) and len(out) > 1:
+        for block in range(len(out)):
+            out[block] = blocks[rows.n_columns, block] if rows.intercept else 0.0
+        for k in range(rows.indptr[r], rows.indptr[r + 1]):
+            dense_add(blocks[rows.indices[k]], np.float64(rows.data[k]), out)
+    else:
+        for block in range(len(out)):
+            out[block] = row_dot(rows, r, blocks[block])
+
+
+@kernel
+def _scores(begin: int, end: int, rows: Rows, blocks: Floats, out: Floats) -> None:
+    for r in range(begin, end):
+        row_scores(rows, r, blocks, out[r])
+
+
+@kernel
+def _add_groups(rows: Rows, chosen: Ints, ptr: Ints, scale: Floats, out: Floats) -> None:
+    for group in range(len(out)):
+        for k in range(ptr[group], ptr[group + 1]):
+            row_add(rows, chosen[k], scale[group], out[group])

@@ -1,0 +1,106 @@
+"""From a problem and settings to the best of several runs of CCCP."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.utils.parallel import Parallel, delayed
+
+from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.solver.cccp import Monitor, Solution, StoppingRule, concave_convex
+from sklearn_lssvm.solver.cutting_planes import NSlack, OneSlack
+from sklearn_lssvm.solver.planes import Planes
+from sklearn_lssvm.solver.problem import Problem
+from sklearn_lssvm.solver.self_paced import self_paced_start
+from sklearn_lssvm.solver.store import n_bytes
+
+#: Gives the monitor for a restart, by its number.
+Monitors = Callable[[int], Monitor]
+
+_PLANES_PER_SAMPLE = 6  # what n-slack typically holds at its peak
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The estimators' parameters of the same names, and `cache_size` in bytes."""
+
+    C: float = 1.0
+    tol: float = 1e-3
+    max_iter: int = 50
+    solver: str = "auto"
+    n_init: int = 1
+    self_paced: bool = False
+    max_bytes: float = 2**30
+    n_jobs: int | None = None
+    in_process: bool = False  # whether the monitors must stay in this process
+
+
+class Run(NamedTuple):
+    """The result of CCCP from one start, and the solver from which a warm start can go on."""
+
+    solution: Solution
+    solver: NSlack
+
+
+def unmonitored(attempt: int) -> Monitor:
+    return Monitor()
+
+
+def train(problem: Problem, settings: Settings, seed: int, monitors: Monitors = unmonitored) -> Run:
+    """Run CCCP from `n_init` starts, and return the run with the lowest J."""
+    # Starts are made here, in turn: they may call code that is not safe in threads.
+    starts = [
+        problem.start(np.random.default_rng([seed, attempt]), attempt)
+        for attempt in range(settings.n_init)
+    ]
+    if len(starts) == 1:
+        return _run(problem, settings, starts[0], monitors, 0)
+    runs = Parallel(
+        settings.n_jobs,
+        prefer="processes" if problem.holds_gil else "threads",
+        require="sharedmem" if settings.in_process else None,
+        return_as="generator",
+    )(
+        delayed(_run)(problem, settings, start, monitors, attempt)
+        for attempt, start in enumerate(starts)
+    )
+    return min(runs, key=lambda run: run.solution.objective)
+
+
+def resume(
+    problem: Problem, settings: Settings, origin: NSlack | Floats, monitors: Monitors = unmonitored
+) -> Run:
+    """Run CCCP on from given weights, or from a solver that last worked on the same samples."""
+    truth = problem.complete(origin.weights if isinstance(origin, NSlack) else origin)
+    if isinstance(origin, NSlack):
+        solver = origin
+        solver.rebind(problem, settings.max_bytes)
+        solver.reweigh(settings.C, problem.sample_weight)
+    else:
+        solver = _solver_class(settings, truth)(problem, settings.C, settings.max_bytes, origin)
+    return _descend(solver, settings, truth, monitors, 0)
+
+
+def _run(
+    problem: Problem, settings: Settings, truth: Planes, monitors: Monitors, attempt: int
+) -> Run:
+    solver = _solver_class(settings, truth)(problem, settings.C, settings.max_bytes)
+    if settings.self_paced:
+        truth = self_paced_start(solver, truth, settings.C)
+    return _descend(solver, settings, truth, monitors, attempt)
+
+
+def _descend(
+    solver: NSlack, settings: Settings, truth: Planes, monitors: Monitors, attempt: int
+) -> Run:
+    stop = StoppingRule(settings.tol, settings.max_iter)
+    return Run(concave_convex(solver, truth, stop, monitors(attempt)), solver)
+
+
+def _solver_class(settings: Settings, truth: Planes) -> type[NSlack]:
+    """Choose n-slack, which needs far fewer passes, unless its planes are unlikely to fit."""
+    if settings.solver == "auto":
+        fits = _PLANES_PER_SAMPLE * n_bytes(truth.records) <= settings.max_bytes
+        return NSlack if fits else OneSlack
+    return NSlack if settings.solver == "n_slack" else OneSlack
