@@ -1,3 +1,53 @@
-"""Latent structural SVMs as scikit-learn estimators."""
+"""Latent structural SVMs (Yu and Joachims, ICML 2009) as scikit-learn estimators.
+
+Only the names listed here, and those that the listed modules export, are public.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from sklearn_lssvm.estimators.bags import Bags
+from sklearn_lssvm.estimators.classifier import LatentSSVMClassifier
+from sklearn_lssvm.estimators.clusterer import LatentSSVMClusterer
+from sklearn_lssvm.estimators.motif import Motif
+from sklearn_lssvm.estimators.ranker import LatentSSVMRanker
+from sklearn_lssvm.estimators.subclasses import Subclasses
+from sklearn_lssvm.sets import PairGraph, PerSet, split_by_group
+
+if TYPE_CHECKING:
+    from sklearn_lssvm import datasets, distributed, features, io, metrics, plot
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "Bags",
+    "LatentProblem",
+    "LatentSSVM",
+    "LatentSSVMClassifier",
+    "LatentSSVMClusterer",
+    "LatentSSVMRanker",
+    "Motif",
+    "PairGraph",
+    "PerSet",
+    "Subclasses",
+    "check_problem",
+    "datasets",
+    "distributed",
+    "features",
+    "io",
+    "metrics",
+    "plot",
+    "split_by_group",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Load a module on first use."""
+    if name in __all__:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Scripts that measure quality, speed and memory. Run one with ``python -m benchmarks.NAME``."""

@@ -1,0 +1,58 @@
+"""Loaders for the real data sets, which are not part of the project."""
+
+import os
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sklearn_lssvm import PairGraph, io, split_by_group
+
+DATA = Path(os.environ.get("SKLEARN_LSSVM_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def folder(name: str) -> Path:
+    if not (DATA / name).is_dir():
+        raise SystemExit(f"No data in {DATA / name}. Point SKLEARN_LSSVM_DATA to the data folder.")
+    return DATA / name
+
+
+def sequences(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the positive sequences, then the negative ones, and their labels."""
+    _, positive = io.read_fasta(folder(f"sequences/{name}") / "positive.fa.gz")
+    _, negative = io.read_fasta(folder(f"sequences/{name}") / "negative.fa.gz")
+    labels = np.repeat([1, 0], [len(positive), len(negative)])
+    return np.array([*positive, *negative], dtype=object), labels
+
+
+def bags(name: str) -> tuple[list[np.ndarray], np.ndarray]:
+    table = pd.read_csv(folder(f"bags/{name}") / f"{name}.csv.gz")
+    X, y = split_by_group(table.iloc[:, 2:].to_numpy(float), table["label"], groups=table["bag"])
+    return X, np.array([labels[0] for labels in y])
+
+
+def pair_graphs(name: str) -> tuple[list[PairGraph], list[np.ndarray], np.ndarray]:
+    """Return the graphs of a ``pairs.npz``, their true clusters, and each one's test fold."""
+    with np.load(folder(f"clustering/{name}") / "pairs.npz") as file:
+        data = dict(file)
+    y = np.split(data["cluster"], data["item_ptr"][1:-1])
+    names = data["feature_names"]
+    X = [
+        PairGraph(len(labels), data["pairs"][a:b], data["features"][a:b], feature_names=names)
+        for labels, (a, b) in zip(y, pairwise(data["pair_ptr"]), strict=True)
+    ]
+    return X, y, data["test_fold"]
+
+
+def ohsumed_parts() -> list[tuple[Any, np.ndarray, np.ndarray]]:
+    """Return the five parts S1 to S5 as dense (X, y, groups)."""
+    paths = [folder("ranking/ohsumed") / f"S{part}.txt.gz" for part in range(1, 6)]
+    parts = [io.read_letor(path, n_features=45) for path in paths]
+    return [(X.toarray(), y, groups) for X, y, groups in parts]
+
+
+def ohsumed() -> tuple[np.ndarray, ...]:
+    """Return all 106 queries as flat (X, y, groups)."""
+    return tuple(np.concatenate(arrays) for arrays in zip(*ohsumed_parts(), strict=True))

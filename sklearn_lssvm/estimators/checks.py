@@ -1,0 +1,169 @@
+"""Checks of parameters and input. The layers below the estimators trust what passes here."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, validate_data
+
+from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.solver import NATIVE_DTYPES
+
+#: Bounds features, sample weights and C, so that no product of them can overflow.
+LARGEST = 1e30
+
+_MATRIX = {"accept_sparse": "csr", "dtype": NATIVE_DTYPES, "ensure_all_finite": False}
+
+
+def check_number(
+    name: str, value: Any, low: float = -np.inf, high: float = np.inf, *, above: bool = False
+) -> None:
+    """Require a finite number from `low` (or `above` it) to `high`."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and np.isfinite(value) and low <= value <= high) or (above and value == low):
+        bounds = [f"{'above' if above else 'at least'} {low:g}"] * bool(low > -np.inf)
+        bounds += [f"at most {high:g}"] * bool(high < np.inf)
+        wanted = " ".join(["a finite number", " and ".join(bounds)]).strip()
+        raise ValueError(f"{name} must be {wanted}, got {value!r}.")
+
+
+def check_integer(name: str, value: Any, low: int, high: int | None = None) -> None:
+    is_integer = isinstance(value, Integral) and not isinstance(value, bool)
+    if not is_integer or value < low or (high is not None and value > high):
+        bounds = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{name} must be an integer {bounds}, got {value!r}.")
+
+
+def check_flag(name: str, value: Any) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}.")
+
+
+def check_option(name: str, value: Any, options: Collection[str]) -> None:
+    if not (isinstance(value, str) and value in options):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}.")
+
+
+def check_sample_weight(sample_weight: Any, n_samples: int, sample: str = "sample") -> Floats:
+    """Return one weight for each sample: none negative, and not all zero."""
+    weights = np.array(1.0 if sample_weight is None else sample_weight, dtype=np.float64)
+    if weights.ndim == 0:
+        weights = np.full(n_samples, weights)
+    if weights.shape != (n_samples,):
+        raise ValueError(
+            f"sample_weight must hold one weight for each {sample}, so shape ({n_samples},), "
+            f"got {weights.shape}."
+        )
+    invalid = np.flatnonzero(~((weights >= 0) & (weights <= LARGEST)))
+    if len(invalid):
+        raise ValueError(
+            f"sample_weight must be from 0 to {LARGEST:g}, with no NaN or infinity, but {sample} "
+            f"{invalid[0]} has {weights[invalid[0]]}."
+        )
+    if not weights.any():
+        raise ValueError("Every sample weight is zero: at least one must be positive.")
+    return weights
+
+
+def check_rows(estimator: BaseEstimator, X: Any, *, reset: bool) -> Any:
+    """Return `X` as a dense or CSR matrix of finite numbers, and note or check its columns."""
+    matrix = validate_data(estimator, X, reset=reset, **_MATRIX)
+    check_values(matrix, "X")
+    return matrix
+
+
+def check_sets(estimator: BaseEstimator, X: Any, kind: str, *, reset: bool) -> tuple[Any, Ints]:
+    """Stack a list of matrices, as `stack_sets` does, and note or check their columns."""
+    sets = list(X)
+    stacked, ptr = stack_sets(sets, [getattr(rows, "columns", None) for rows in sets], kind)
+    if not ptr[-1]:
+        if reset:
+            raise ValueError(f"X has no rows to learn from: every {kind} is empty.")
+        return np.empty((0, estimator.n_features_in_)), ptr
+    first = sets[np.diff(ptr).astype(bool).argmax()]
+    example = first if hasattr(first, "columns") else stacked
+    validate_data(estimator, example, reset=reset, skip_check_array=True)
+    return stacked, ptr
+
+
+def stack_sets(sets: list[Any], names: list[Any], kind: str) -> tuple[Any, Ints]:
+    """Check matrices and join them, so that set i owns rows ``ptr[i]:ptr[i + 1]``.
+
+    `names` holds each one's column names or None, and errors call each a `kind`. A set without
+    rows may come in any shape, such as ``[]``.
+    """
+    matrices = [as_matrix(rows, f"{kind} {i}") for i, rows in enumerate(sets)]
+    ptr = np.cumsum([0, *(matrix.shape[0] for matrix in matrices)])
+    filled = np.flatnonzero(np.diff(ptr)).tolist()
+    if not filled:
+        return np.empty((0, 0)), ptr
+    first = filled[0]
+    for i in filled[1:]:
+        if matrices[i].shape[1] != matrices[first].shape[1]:
+            raise ValueError(
+                f"Every {kind} must have the same features, but {kind} {i} has "
+                f"{matrices[i].shape[1]} and {kind} {first} has {matrices[first].shape[1]}."
+            )
+        are_named = names[i] is not None and names[first] is not None
+        if are_named and not np.array_equal(names[i], names[first]):
+            raise ValueError(
+                f"The features of {kind} {i} differ from those of {kind} {first}, in name or order."
+            )
+    stacked = _stack([matrices[i] for i in filled])
+    check_values(stacked, kind, ptr)
+    return stacked, ptr
+
+
+def as_matrix(rows: Any, name: str) -> Any:
+    """Return one set's rows as a dense or CSR matrix, whose values are not yet checked."""
+    if type(rows) is np.ndarray and rows.ndim == 2 and rows.dtype in NATIVE_DTYPES and rows.size:
+        return rows
+    try:
+        if np.shape(rows)[:1] == (0,):
+            return np.empty((0, 0))
+        return check_array(rows, **_MATRIX)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{name.capitalize()} must be a matrix of numbers, (n_rows, n_features). {error}"
+        ) from error
+
+
+def _stack(matrices: list[Any]) -> Any:
+    """Join matrices row after row, as CSR if any is sparse."""
+    if len(matrices) == 1:
+        return matrices[0]
+    if any(map(sparse.issparse, matrices)):
+        return sparse.vstack([sparse.csr_array(matrix) for matrix in matrices], format="csr")
+    return np.concatenate(matrices)
+
+
+def check_values(matrix: Any, name: str, ptr: Ints | None = None) -> None:
+    """Refuse NaN, infinity and huge values. With `ptr`, name the set that holds the row."""
+    values = matrix
+    if sparse.issparse(matrix):
+        values, columns = matrix.data, matrix.indices
+        if len(columns) and not 0 <= columns.min() <= columns.max() < matrix.shape[1]:
+            raise ValueError(f"The sparse matrix of {name} has a column index out of range.")
+    # The extremes show any bad value, without a mask as large as the matrix.
+    if values.dtype.kind != "f" or not values.size:
+        return
+    if values.min() >= -LARGEST and values.max() <= LARGEST:
+        return
+
+    at = int(np.argmin(np.abs(values) <= LARGEST))
+    if sparse.issparse(matrix):
+        row, column = np.searchsorted(matrix.indptr, at, "right") - 1, matrix.indices[at]
+    else:
+        row, column = divmod(at, matrix.shape[1])
+    if ptr is not None:
+        owner = np.searchsorted(ptr, row, "right") - 1
+        name, row = f"{name} {owner}", row - ptr[owner]
+    value = values.flat[at]
+    cause = f"a value beyond ±{LARGEST:g}" if np.isfinite(value) else "NaN or infinity"
+    raise ValueError(
+        f"{name[0].upper()}{name[1:]} contains {cause}: row {row}, feature {column} is {value}. "
+        "Impute missing values and rescale huge ones first."
+    )

@@ -1,0 +1,304 @@
+"""Classification with a hidden state, witness or site."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin, clone
+from sklearn.utils import assert_all_finite, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.estimators.bags import Bags
+from sklearn_lssvm.estimators.base import BaseLatentSSVM
+from sklearn_lssvm.estimators.checks import LARGEST, check_flag, check_number, check_sample_weight
+from sklearn_lssvm.estimators.latent import LatentStructure, Targets
+from sklearn_lssvm.estimators.subclasses import Subclasses
+from sklearn_lssvm.solver import Problem
+
+
+class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
+    """A max-margin classifier that also finds what is hidden in each sample.
+
+    It predicts the class y of the best pair (y, h) under the score w·Φ(x, y, h), and minimises
+
+    J(w) = ½‖w‖² + C Σᵢ sᵢ [max over (y, h) of (w·Φ(xᵢ, y, h) + [y ≠ yᵢ]) − max over h of
+    w·Φ(xᵢ, yᵢ, h)].
+
+    Parameters
+    ----------
+    latent : Subclasses, Bags or Motif, default=None
+        What is hidden, and so what X is: a matrix, a list of bags, or DNA sequences. None stands
+        for ``Subclasses()``. Its parameters can be searched, as in ``latent__n_states``.
+    fit_intercept : bool, default=True
+        Whether to add a constant feature of 1, whose weight is regularised like the rest.
+    class_weight : dict or "balanced", default=None
+        Multiplies the sample weights of each class. "balanced" gives all classes the same total.
+    {common_parameters}
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels.
+    latent_ : Subclasses, Bags or Motif
+        The fitted clone of `latent`.
+    coef_ : ndarray of shape (n_prototypes, n_features)
+        A row for each state of each class, class by class; for each class of bags; or one row
+        for the positive class of a motif.
+    intercept_ : ndarray of shape (n_prototypes,)
+        The constant of each row.
+    {common_attributes}
+    n_features_in_ : int
+        The number of features. Not set for sequences.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if X had string column names.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn_lssvm import LatentSSVMClassifier, Subclasses
+    >>> X, digit = load_digits(return_X_y=True)
+    >>> model = LatentSSVMClassifier(Subclasses(n_states=5), C=0.1, random_state=0)
+    >>> model.fit(X / 16, digit % 2).score(X / 16, digit % 2) > 0.98
+    True
+    """
+
+    __module__ = "sklearn_lssvm"
+
+    def __init__(
+        self,
+        latent: LatentStructure | None = None,
+        *,
+        fit_intercept: bool = True,
+        class_weight: dict[Any, float] | str | None = None,
+        C: float = 1.0,
+        tol: float = 1e-3,
+        max_iter: int = 50,
+        solver: str = "auto",
+        n_init: int = 1,
+        self_paced: bool = False,
+        cache_size: float = 1024,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.latent = latent
+        self.fit_intercept = fit_intercept
+        self.class_weight = class_weight
+        super().__init__(
+            C=C,
+            tol=tol,
+            max_iter=max_iter,
+            solver=solver,
+            n_init=n_init,
+            self_paced=self_paced,
+            cache_size=cache_size,
+            warm_start=warm_start,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+
+    def set_params(self, **params: Any) -> "LatentSSVMClassifier":
+        """Set parameters. ``latent__n_states`` also works while `latent` is None.
+
+        Parameters
+        ----------
+        **params : dict
+            Parameter names and their values.
+
+        Returns
+        -------
+        LatentSSVMClassifier
+            This classifier.
+        """
+        is_nested = any(name.startswith("latent__") for name in params)
+        if is_nested and params.get("latent", self.latent) is None:
+            params["latent"] = Subclasses()
+        return super().set_params(**params)
+
+    def fit(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "LatentSSVMClassifier":
+        """Learn the weights, and with them each sample's hidden value.
+
+        Parameters
+        ----------
+        X : matrix, list of matrices or list of str
+            The samples, in the form that `latent` takes.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each sample's slack.
+
+        Returns
+        -------
+        LatentSSVMClassifier
+            This classifier, fitted.
+        """
+        return self._fit(X, y, sample_weight)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Score each class by its best hidden value.
+
+        Parameters
+        ----------
+        X : matrix, list of matrices or list of str
+            The samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes) or (n_samples,)
+            The scores. With two classes, that of ``classes_[1]`` minus that of ``classes_[0]``.
+        """
+        scores = self._class_scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Predict the class with the highest score.
+
+        Parameters
+        ----------
+        X : matrix, list of matrices or list of str
+            The samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Their labels.
+        """
+        best = self._class_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_latent(self, X: Any, y: ArrayLike | None = None) -> NDArray[Any]:
+        """Find each sample's hidden state, witness or sites.
+
+        Parameters
+        ----------
+        X : matrix, list of matrices or list of str
+            The samples.
+        y : array-like of shape (n_samples,), default=None
+            If given, find the best hidden value for these labels, not for the predicted ones.
+
+        Returns
+        -------
+        ndarray
+            States or witnesses, of shape (n_samples,), or sites as :class:`Motif` describes.
+        """
+        samples, n_samples = self._check_samples(X)
+        labels = None if y is None else self._encode(_check_labels(y, n_samples))
+        return self.latent_._best_latent(samples, self._blocks(), labels, self._n_threads())
+
+    @available_if(lambda self: isinstance(getattr(self, "latent_", self.latent), Bags))
+    def instance_scores(self, X: Any) -> list[Floats]:
+        """Score every instance of every bag, to show why a bag got its class.
+
+        Only with ``latent=Bags()``. A bag's score for a class is the maximum of its column.
+
+        Parameters
+        ----------
+        X : list of matrices
+            The bags.
+
+        Returns
+        -------
+        list of ndarray of shape (n_instances, n_classes)
+            For each bag, the scores in the order of `classes_`. The negative class scores 0.
+        """
+        bags, _ = self._check_samples(X)
+        scores = self.latent_._instance_scores(bags, self._blocks(), self._n_threads())
+        return np.split(scores, bags.ptr[1:-1])
+
+    def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> Problem:
+        samples, n_samples = self._check_training_samples(X)
+        y = _check_labels(y, n_samples)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        weights = check_sample_weight(sample_weight, n_samples)
+        weights *= self._class_weights(np.bincount(labels, weights))[labels]
+        targets = Targets(self.classes_, labels.astype(np.int64), weights)
+        return self.latent_._build_problem(samples, targets, self.fit_intercept)
+
+    def _check_training_samples(self, X: Any) -> tuple[Any, int]:
+        check_flag("fit_intercept", self.fit_intercept)
+        if not isinstance(self.latent, LatentStructure | None):
+            raise ValueError(
+                f"latent must be Subclasses(), Bags(), Motif() or None, got {self.latent!r}."
+            )
+        self.latent_ = Subclasses() if self.latent is None else clone(self.latent)
+        return self.latent_._check_samples(self, X, reset=True)
+
+    def _class_weights(self, totals: Floats) -> Floats:
+        """Return each class's factor, given the total weight of its samples."""
+        if isinstance(self.class_weight, dict | None):
+            for label, factor in (self.class_weight or {}).items():
+                check_number(f"class_weight[{label!r}]", factor, 0, LARGEST)
+            factors = np.ones(len(totals))
+            if self.class_weight:
+                factors = compute_class_weight(
+                    self.class_weight, classes=self.classes_, y=self.classes_
+                )
+        elif isinstance(self.class_weight, str) and self.class_weight == "balanced":
+            factors = totals[totals > 0].mean() / np.where(totals > 0, totals, np.inf)
+        else:
+            raise ValueError(
+                f"class_weight must be a dict, 'balanced' or None, got {self.class_weight!r}."
+            )
+        present = self.classes_[totals * factors > 0].tolist()
+        if len(present) < 2:
+            raise ValueError(
+                "Training needs at least two classes with a positive weight, but y has "
+                f"{f'one class, {present[0]!r}' if present else 'none'}."
+            )
+        return factors
+
+    def _publish(self, problem: Any, weights: Floats) -> None:
+        self.latent_ = copy.copy(self.latent_)  # Callbacks may keep the models of earlier rounds.
+        blocks = self.latent_._publish(problem, weights)
+        if self.fit_intercept:
+            self.coef_, self.intercept_ = blocks[:, :-1].copy(), blocks[:, -1].copy()
+        else:
+            self.coef_, self.intercept_ = blocks, np.zeros(len(blocks))
+
+    def _flat_weights(self) -> Floats:
+        blocks = self._blocks() if self.fit_intercept else self.coef_
+        return self.latent_._trained_rows(blocks).ravel()
+
+    def _blocks(self) -> Floats:
+        return np.column_stack([self.coef_, self.intercept_]).astype(np.float64, copy=False)
+
+    def _check_samples(self, X: Any) -> tuple[Any, int]:
+        check_is_fitted(self)
+        return self.latent_._check_samples(self, X, reset=False)
+
+    def _class_scores(self, X: Any) -> Floats:
+        samples, _ = self._check_samples(X)
+        return self.latent_._class_scores(samples, self._blocks(), self._n_threads())
+
+    def _encode(self, y: NDArray[Any]) -> Ints:
+        """Return the position of each label in `classes_`."""
+        positions = {label: position for position, label in enumerate(self.classes_.tolist())}
+        try:
+            return np.array([positions[label] for label in y.tolist()], dtype=np.int64)
+        except KeyError as error:
+            raise ValueError(
+                f"y has the label {error}, which is not among {self.classes_.tolist()}."
+            ) from None
+
+
+def _check_labels(y: Any, n_samples: int) -> NDArray[Any]:
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != n_samples:
+        raise ValueError(f"X has {n_samples} samples, but y has {len(labels)} labels.")
+    try:
+        assert_all_finite(labels, input_name="y")
+        check_classification_targets(labels)
+    except TypeError as error:
+        raise ValueError(
+            f"The labels in y must all be numbers or all be strings, with none missing ({error})."
+        ) from error
+    return labels

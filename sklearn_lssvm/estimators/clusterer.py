@@ -1,0 +1,355 @@
+"""Supervised clustering with hidden spanning forests."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.estimators.base import BaseLatentSSVM
+from sklearn_lssvm.estimators.checks import (
+    LARGEST,
+    check_flag,
+    check_integer,
+    check_number,
+    check_option,
+)
+from sklearn_lssvm.estimators.graphs import PackedSets, pack_sets
+from sklearn_lssvm.estimators.layout import Layout
+from sklearn_lssvm.metrics import conll_score
+from sklearn_lssvm.problems.edge_features import PAIR_FEATURES, PairFunction
+from sklearn_lssvm.problems.forest import ForestProblem, inside_clusters, spanning_links
+from sklearn_lssvm.sets import number_ids
+
+
+class LatentSSVMClusterer(BaseLatentSSVM):
+    """Learns from clustered sets how to cluster new ones: coreference and de-duplication.
+
+    A linear model scores candidate pairs of items, and the clusters are the trees of the best
+    forest of positive links. An item thus needs one good link into its cluster, not a likeness to
+    all of it. Which links explain a true cluster is hidden. For n items in k true clusters, a
+    forest's loss is
+
+    Δ = (n − k) − (links inside a true cluster) + `false_link_cost` · (links between clusters).
+
+    A set is a matrix with a row for each item, a :class:`PairGraph`, or an array (m, m, d) whose
+    entry [i, j] describes the pair i < j. X is a list of sets, one set, or flat rows of items
+    with a set id each in `groups`. Results come back in the layout that went in.
+
+    Parameters
+    ----------
+    false_link_cost : float, default=1.0
+        The loss of a link between two true clusters. Lower values give larger clusters.
+    structure : {"forest", "antecedent"}, default="forest"
+        Allow any forest, or let each item link to at most one earlier item.
+    pair_features : {"absdiff", "sqdiff", "product"} or callable, default="absdiff"
+        For matrices of items, the features of a pair (a, b): ``abs(a - b)``, ``(a - b)**2`` or
+        ``a * b``. A callable gets the earlier and the later items of many pairs as two matrices,
+        and returns a row for each pair.
+    n_neighbors : int, default=None
+        For matrices of items, pair each item with only this many nearest ones, not with all.
+    threshold : float, default=0.0
+        The score that a link must exceed. It acts at prediction only, so it needs no refit.
+    fit_intercept : bool, default=True
+        Whether to give each pair a constant feature of 1, regularised like the rest.
+    {common_parameters}
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_pair_features,)
+        The weights of the pair features.
+    intercept_ : float
+        The constant of a pair's score.
+    {common_attributes}
+    n_features_in_ : int
+        The number of features of an item or a pair.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if the sets had them.
+
+    Examples
+    --------
+    Only the first feature matters here, and the model learns so:
+
+    >>> from sklearn_lssvm import LatentSSVMClusterer
+    >>> items = [[0.0, 9.0], [0.1, 0.0], [2.0, 9.0], [2.1, 1.0]]
+    >>> model = LatentSSVMClusterer(C=10).fit(items, ["a", "a", "b", "b"])
+    >>> model.predict([[5.0, 0.0], [8.0, 0.0], [5.1, 7.0]])
+    array([0, 1, 0])
+    """
+
+    __module__ = "sklearn_lssvm"
+    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__predict: ClassVar = {"groups": True}
+    __metadata_request__decision_function: ClassVar = {"groups": True}
+    __metadata_request__score: ClassVar = {"groups": True}
+
+    def __init__(
+        self,
+        *,
+        false_link_cost: float = 1.0,
+        structure: str = "forest",
+        pair_features: str | PairFunction = "absdiff",
+        n_neighbors: int | None = None,
+        threshold: float = 0.0,
+        fit_intercept: bool = True,
+        C: float = 1.0,
+        tol: float = 1e-3,
+        max_iter: int = 50,
+        solver: str = "auto",
+        n_init: int = 1,
+        self_paced: bool = False,
+        cache_size: float = 1024,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.false_link_cost = false_link_cost
+        self.structure = structure
+        self.pair_features = pair_features
+        self.n_neighbors = n_neighbors
+        self.threshold = threshold
+        self.fit_intercept = fit_intercept
+        super().__init__(
+            C=C,
+            tol=tol,
+            max_iter=max_iter,
+            solver=solver,
+            n_init=n_init,
+            self_paced=self_paced,
+            cache_size=cache_size,
+            warm_start=warm_start,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: Any = None
+    ) -> "LatentSSVMClusterer":
+        """Learn the weights of the pair features.
+
+        Parameters
+        ----------
+        X : list of sets, one set, or matrix of shape (n_rows, n_features)
+            The sets.
+        y : list of array-like, or array-like
+            Each item's true cluster: any hashable labels, read within each set.
+        sample_weight : array-like, default=None
+            A weight for each set of a list; or for each flat row, equal within a group.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row.
+
+        Returns
+        -------
+        LatentSSVMClusterer
+            This clusterer, fitted.
+        """
+        return self._fit(X, y, sample_weight, groups=groups)
+
+    def predict(self, X: Any, groups: Any = None) -> Ints | list[Ints]:
+        """Cluster each set.
+
+        Parameters
+        ----------
+        X : list of sets, one set, or matrix of shape (n_rows, n_features)
+            The sets.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row.
+
+        Returns
+        -------
+        list of ndarray, or ndarray
+            Each item's cluster, numbered from 0 in order of first appearance: within each set of
+            a list, or through all groups of flat rows.
+        """
+        packed = self._pack(X, groups)
+        layout, clusters = packed.layout, self._clusters(packed)
+        if layout.is_list:
+            return [part - part[:1] for part in layout.split(clusters)]
+        by_row = np.empty_like(clusters)
+        by_row[layout.order] = clusters
+        return number_ids(by_row, "clusters")
+
+    def predict_latent(self, X: Any, y: Any = None, groups: Any = None) -> Ints | list[Ints]:
+        """Find the links that hold each cluster together.
+
+        Parameters
+        ----------
+        X : list of sets, one set, or matrix of shape (n_rows, n_features)
+            The sets.
+        y : list of array-like, or array-like, default=None
+            If given, find the best links that span these clusters, whatever their scores.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row.
+
+        Returns
+        -------
+        list of ndarray, or ndarray, of shape (n_links, 2)
+            The earlier and the later item of each link, as indices into its set or the flat rows.
+        """
+        packed = self._pack(X, groups)
+        links, ptr = self._links(packed, y)
+        return _as_given(packed.graphs.edges[links], ptr, packed.layout)
+
+    def decision_function(self, X: Any, groups: Any = None) -> Floats | list[Floats]:
+        """Score each candidate pair.
+
+        Parameters
+        ----------
+        X : list of sets, one set, or matrix of shape (n_rows, n_features)
+            The sets.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row.
+
+        Returns
+        -------
+        list of ndarray, or ndarray, of shape (n_edges,)
+            The scores, in the order of :meth:`candidate_edges`.
+        """
+        packed = self._pack(X, groups)
+        scores = self._scores(packed)
+        if packed.edge_order is not None:
+            scores[packed.edge_order] = scores.copy()
+        layout = packed.layout
+        return layout.split(scores, packed.graphs.edge_ptr) if layout.is_list else scores
+
+    def candidate_edges(self, X: Any, groups: Any = None) -> Ints | list[Ints]:
+        """List the pairs that :meth:`decision_function` scores.
+
+        Parameters
+        ----------
+        X : list of sets, one set, or matrix of shape (n_rows, n_features)
+            The sets.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row.
+
+        Returns
+        -------
+        list of ndarray, or ndarray, of shape (n_edges, 2)
+            A graph's own edges. For other sets the sorted pairs i < j, which without
+            `n_neighbors` is the order of :func:`scipy.spatial.distance.pdist`.
+        """
+        packed = self._pack(X, groups)
+        if packed.given is None:
+            return _as_given(packed.graphs.edges, packed.graphs.edge_ptr, packed.layout)
+        edges = [graph.edges.astype(np.int64) for graph in packed.given]
+        return edges if packed.layout.is_list else edges[0]
+
+    def score(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: Any = None
+    ) -> float:
+        """Return the CoNLL score: the mean F1 of MUC, B³ and CEAF-e.
+
+        Parameters
+        ----------
+        X : list of sets, one set, or matrix of shape (n_rows, n_features)
+            The sets.
+        y : list of array-like, or array-like
+            Each item's true cluster.
+        sample_weight : array-like, default=None
+            A weight for each set of a list; or for each flat row, equal within a group.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row. Required if `fit` had it.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
+        packed = self._pack(X, groups)
+        layout, cuts = packed.layout, packed.layout.ptr[1:-1]
+        layout.require_groups(self._fitted_with_groups_)
+        return conll_score(
+            np.split(_true_clusters(y, layout), cuts),
+            np.split(self._clusters(packed), cuts),
+            sample_weight=layout.weights(sample_weight, "set"),
+        )
+
+    def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> ForestProblem:
+        self._check_parameters()
+        packed = pack_sets(
+            self, X, metadata.get("groups"), intercept=self.fit_intercept, reset=True
+        )
+        labels = _true_clusters(y, packed.layout)
+        weights = packed.layout.weights(sample_weight, "set")
+        self._fitted_with_groups_ = packed.layout.is_grouped
+        cost, antecedent = float(self.false_link_cost), self.structure == "antecedent"
+        problem = ForestProblem(packed.graphs, packed.features, labels, weights, cost, antecedent)
+
+        if not problem.n_true_links[weights > 0].any():
+            raise ValueError(
+                "No candidate pair joins two items of a true cluster, so there is only one class "
+                "of pair to learn from. Items of one cluster need the same label in y."
+            )
+        sets = np.split(labels, packed.layout.ptr[1:-1])
+        if not any(len(one) and np.ptp(one) for one, w in zip(sets, weights, strict=True) if w):
+            raise ValueError(
+                "Every set is a single cluster, so there is only one class of pair to learn from."
+            )
+        return problem
+
+    def _check_parameters(self) -> None:
+        check_number("false_link_cost", self.false_link_cost, 0, LARGEST)
+        check_option("structure", self.structure, ("forest", "antecedent"))
+        if not callable(self.pair_features):
+            check_option("pair_features, unless it is callable,", self.pair_features, PAIR_FEATURES)
+        if self.n_neighbors is not None:
+            check_integer("n_neighbors", self.n_neighbors, 1)
+        check_number("threshold", self.threshold)
+        check_flag("fit_intercept", self.fit_intercept)
+
+    def _publish(self, problem: ForestProblem, weights: Floats) -> None:
+        self.coef_, self.intercept_ = weights, 0.0
+        if self.fit_intercept:
+            self.coef_, self.intercept_ = weights[:-1], float(weights[-1])
+
+    def _flat_weights(self) -> Floats:
+        return np.append(self.coef_, self.intercept_) if self.fit_intercept else self.coef_
+
+    def _pack(self, X: Any, groups: Any) -> PackedSets:
+        check_is_fitted(self)
+        self._check_parameters()
+        return pack_sets(self, X, groups, intercept=True, reset=False)
+
+    def _scores(self, packed: PackedSets) -> Floats:
+        if not len(packed.graphs.edges):
+            return np.empty(0)
+        weights = np.append(self.coef_, self.intercept_)
+        if packed.features.width != len(weights):
+            raise ValueError(
+                f"The pairs of X have {packed.features.width - 1} features, but the model has "
+                f"{len(self.coef_)} weights. Pass the same kind of set as in fit."
+            )
+        return packed.features.scores(weights, self._n_threads())
+
+    def _links(self, packed: PackedSets, y: Any = None) -> tuple[Ints, Ints]:
+        graphs, scores, n_threads = packed.graphs, self._scores(packed), self._n_threads()
+        antecedent = self.structure == "antecedent"
+        if y is None:
+            return graphs.best_links(scores, antecedent, n_threads, floor=self.threshold)
+        inside = inside_clusters(graphs, _true_clusters(y, packed.layout))
+        return spanning_links(graphs, scores, inside, antecedent, n_threads)
+
+    def _clusters(self, packed: PackedSets) -> Ints:
+        """Return the packed items' clusters, numbered through in order of first appearance."""
+        n_items, ends = packed.layout.ptr[-1], packed.graphs.edges[self._links(packed)[0]]
+        forest = sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), (n_items, n_items))
+        return number_ids(connected_components(forest, directed=False)[1], "clusters")
+
+
+def _true_clusters(y: Any, layout: Layout) -> Ints:
+    """Return a number for each packed item's label, which only has meaning within its set."""
+    parts = enumerate(layout.label_parts(y, "set"))
+    labels = [number_ids(part, f"y[{i}]" if layout.is_list else "y") for i, part in parts]
+    return np.concatenate(labels)[layout.order]
+
+
+def _as_given(edges: Any, ptr: Ints, layout: Layout) -> Ints | list[Ints]:
+    """Renumber packed edges by the items of each set of a list, or by the flat rows."""
+    if not layout.is_list:
+        return layout.order[edges]
+    return layout.split(edges - np.repeat(layout.ptr[:-1], np.diff(ptr))[:, None], ptr)

@@ -1,0 +1,37 @@
+"""The parts of their docstrings that the four estimators share."""
+
+_PARAMETERS = """C : float, default=1.0
+        The weight of the summed slacks in J. Smaller values regularise more.
+    tol : float, default=1e-3
+        The relative duality gap of a convex solve, and the relative fall in J that ends CCCP.
+    max_iter : int, default=50
+        The most CCCP rounds.
+    solver : {"auto", "n_slack", "one_slack"}, default="auto"
+        Cutting planes for each sample, or for their sum. "auto" takes the first, which needs far
+        fewer inferences, unless its planes are unlikely to fit in `cache_size`.
+    n_init : int, default=1
+        The number of starts. The one that ends with the lowest J wins.
+    self_paced : bool, default=False
+        Whether to improve each start by training on easy samples first.
+    cache_size : float, default=1024
+        The most memory for the cutting planes of one start, in MiB.
+    warm_start : bool, default=False
+        Whether to go on from the last fit, in place of `n_init` new starts. On the same data,
+        as in a path over C, its cutting planes are reused too.
+    n_jobs : int, default=None
+        The number of workers, for the starts or else for inference. It never changes a result.
+    random_state : int, RandomState or None, default=None
+        Seeds the starts.
+    verbose : int, default=0
+        If positive, print a line for each round."""
+
+_ATTRIBUTES = """objective_ : float
+        J at the fitted weights.
+    objective_curve_ : ndarray of shape (n_iter_,)
+        J after each round. It never rises.
+    dual_gap_ : float
+        The relative duality gap of the last convex solve.
+    n_iter_ : int
+        The number of CCCP rounds."""
+
+COMMON_SECTIONS = {"{common_parameters}": _PARAMETERS, "{common_attributes}": _ATTRIBUTES}

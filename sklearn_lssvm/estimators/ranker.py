@@ -1,0 +1,300 @@
+"""Ranking for precision@k."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.estimators.base import BaseLatentSSVM
+from sklearn_lssvm.estimators.checks import (
+    LARGEST,
+    check_integer,
+    check_number,
+    check_option,
+    check_rows,
+    check_sets,
+)
+from sklearn_lssvm.estimators.layout import Layout
+from sklearn_lssvm.metrics import precision_at_k
+from sklearn_lssvm.metrics._scorers import TWO_WAYS_OUT
+from sklearn_lssvm.problems.top_k import TopKProblem, top_k
+from sklearn_lssvm.sets import is_list_of_sets
+from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.solver.cccp import Solution
+
+
+class LatentSSVMRanker(BaseLatentSSVM):
+    """A linear ranker trained for precision@k, with each query's ideal top k hidden.
+
+    Labels say which documents are relevant, not which of them belong at the top, so training
+    picks those itself. It minimises
+
+    J(w) = ½‖w‖² + C Σᵢ sᵢ [max over h of (w·Φ(xᵢ, h) + Δ(yᵢ, h)) − max over ideal h of w·Φ(xᵢ, h)],
+
+    where h is k documents, Φ the mean of their features, and Δ = min(1, relevant / k) −
+    precision@k of h.
+
+    X is a list of queries, each a matrix with a row for each document, or one matrix with a query
+    id for each row in `groups`. Results come back in the layout that went in.
+
+    Parameters
+    ----------
+    k : int, default=5
+        The number of top positions that count.
+    min_relevance : float, default=1
+        A document is relevant if its label is at least this.
+    init : {"classifier", "random"} or array-like of shape (n_features,), default="classifier"
+        The weights that pick the first ideal documents: those of a relevance classifier, random
+        ones, or the ones given. From a random start, training tends to end at w = 0.
+    {common_parameters}
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features,)
+        The weights.
+    {common_attributes}
+    n_features_in_ : int
+        The number of features.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if X had string column names.
+
+    Examples
+    --------
+    >>> from sklearn_lssvm import LatentSSVMRanker
+    >>> X, y, query = [[1], [11], [0], [10]], [1, 1, 0, 0], [7, 3, 7, 3]
+    >>> ranker = LatentSSVMRanker(k=1).fit(X, y, groups=query)
+    >>> ranker.score(X, y, groups=query)
+    1.0
+    """
+
+    __module__ = "sklearn_lssvm"
+    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__score: ClassVar = {"groups": True}
+
+    def __init__(
+        self,
+        k: int = 5,
+        *,
+        min_relevance: float = 1,
+        init: str | ArrayLike = "classifier",
+        C: float = 1.0,
+        tol: float = 1e-3,
+        max_iter: int = 50,
+        solver: str = "auto",
+        n_init: int = 1,
+        self_paced: bool = False,
+        cache_size: float = 1024,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.k = k
+        self.min_relevance = min_relevance
+        self.init = init
+        super().__init__(
+            C=C,
+            tol=tol,
+            max_iter=max_iter,
+            solver=solver,
+            n_init=n_init,
+            self_paced=self_paced,
+            cache_size=cache_size,
+            warm_start=warm_start,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: Any = None
+    ) -> "LatentSSVMRanker":
+        """Learn the weights.
+
+        Parameters
+        ----------
+        X : list of matrices, or matrix of shape (n_rows, n_features)
+            The queries' documents.
+        y : list of array-like, or array-like of shape (n_rows,)
+            Each document's grade of relevance.
+        sample_weight : array-like, default=None
+            A weight for each query of a list; or for each flat row, equal within a query.
+        groups : array-like of shape (n_rows,), default=None
+            The query id of each flat row: any hashable values, in any order.
+
+        Returns
+        -------
+        LatentSSVMRanker
+            This ranker, fitted.
+        """
+        return self._fit(X, y, sample_weight, groups=groups)
+
+    def predict(self, X: Any) -> Floats | list[Floats]:
+        """Score each document. Higher scores rank first.
+
+        Parameters
+        ----------
+        X : list of matrices, or matrix of shape (n_rows, n_features)
+            The documents.
+
+        Returns
+        -------
+        list of ndarray, or ndarray of shape (n_rows,)
+            Their scores, in the order given.
+        """
+        scores, layout = self._scores(X, None)
+        return layout.split(scores)
+
+    def decision_function(self, X: Any) -> Floats | list[Floats]:
+        """Score each document, exactly as `predict` does.
+
+        Parameters
+        ----------
+        X : list of matrices, or matrix of shape (n_rows, n_features)
+            The documents.
+
+        Returns
+        -------
+        list of ndarray, or ndarray of shape (n_rows,)
+            Their scores, in the order given.
+        """
+        return self.predict(X)
+
+    def predict_latent(self, X: Any, y: Any = None, groups: Any = None) -> Any:
+        """Find each query's top k.
+
+        Parameters
+        ----------
+        X : list of matrices, or matrix of shape (n_rows, n_features)
+            The queries' documents.
+        y : list of array-like, or array-like of shape (n_rows,), default=None
+            If given, relevant documents come first: this is the ideal top k of training.
+        groups : array-like of shape (n_rows,), default=None
+            The query id of each flat row.
+
+        Returns
+        -------
+        list of ndarray
+            For each query, in order of first appearance, up to k indices into its own
+            documents, best first. For flat rows without `groups`, the one query's array.
+        """
+        scores, layout = self._scores(X, groups)
+        first = None if y is None else _grades(y, layout) >= self.min_relevance
+        chosen, ptr = top_k(scores, first, layout.order, layout.ptr, int(self.k), self._n_threads())
+        return layout.split(chosen - np.repeat(layout.ptr[:-1], np.diff(ptr)), ptr)
+
+    def score(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: Any = None
+    ) -> float:
+        """Return the mean precision@k over the queries, averaged over tied scores.
+
+        Parameters
+        ----------
+        X : list of matrices, or matrix of shape (n_rows, n_features)
+            The queries' documents.
+        y : list of array-like, or array-like of shape (n_rows,)
+            Each document's grade of relevance.
+        sample_weight : array-like, default=None
+            A weight for each query of a list; or for each flat row, equal within a query.
+        groups : array-like of shape (n_rows,), default=None
+            The query id of each flat row. Required if `fit` had it.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
+        scores, layout = self._scores(X, groups)
+        layout.require_groups(self._fitted_with_groups_)
+        _warn_if_one_query(layout)
+        grades = _grades(y, layout)
+        return precision_at_k(
+            np.split(grades[layout.order], layout.ptr[1:-1]),
+            np.split(scores[layout.order], layout.ptr[1:-1]),
+            k=self.k,
+            min_relevance=self.min_relevance,
+            sample_weight=layout.weights(sample_weight, "query"),
+        )
+
+    def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> TopKProblem:
+        check_integer("k", self.k, 1, 2**31)
+        check_number("min_relevance", self.min_relevance)
+        documents, layout = self._check_queries(X, metadata.get("groups"), reset=True)
+        relevant = _grades(y, layout) >= self.min_relevance
+        weights, init = layout.weights(sample_weight, "query"), self._check_init()
+        self._fitted_with_groups_ = layout.is_grouped
+        _warn_if_one_query(layout)
+        problem = TopKProblem(
+            documents, relevant, layout.order, layout.ptr, weights, int(self.k), init
+        )
+        if not problem.is_informative:
+            raise ValueError(
+                "No query has both a relevant and an irrelevant document, so there is only one "
+                f"class to learn from. Relevant means y >= min_relevance={self.min_relevance}."
+            )
+        return problem
+
+    def _check_queries(self, X: Any, groups: Any, *, reset: bool) -> tuple[Rows, Layout]:
+        if is_list_of_sets(X) or getattr(X, "ndim", 0) == 3:
+            matrix, ptr = check_sets(self, X, "query", reset=reset)
+            return Rows.of(matrix), Layout.of_list(ptr, groups)
+        matrix = check_rows(self, X, reset=reset)
+        return Rows.of(matrix), Layout.of_rows(matrix.shape[0], groups)
+
+    def _check_init(self) -> str | Floats:
+        if isinstance(self.init, str):
+            check_option("init", self.init, ("classifier", "random"))
+            return self.init
+        weights = np.array(self.init, dtype=np.float64)
+        if weights.shape != (self.n_features_in_,) or not np.all(np.abs(weights) <= LARGEST):
+            raise ValueError(
+                f"init must be 'classifier', 'random' or {self.n_features_in_} finite weights, "
+                f"one for each feature, got {self.init!r:.60}."
+            )
+        return weights
+
+    def _publish(self, problem: TopKProblem, weights: Floats) -> None:
+        self.coef_ = weights
+
+    def _flat_weights(self) -> Floats:
+        return self.coef_
+
+    def _review(self, problem: TopKProblem, solution: Solution) -> None:
+        if solution.objective >= problem.loss_at_zero * self.C * (1 - 1e-9):
+            warnings.warn(
+                "Training ended at w = 0, a minimum of J at which every document scores the same. "
+                "Use init='classifier', more starts (n_init) or a smaller k, or add features that "
+                "tell relevant documents apart.",
+                stacklevel=6,
+            )
+
+    def _scores(self, X: Any, groups: Any) -> tuple[Floats, Layout]:
+        check_is_fitted(self)
+        documents, layout = self._check_queries(X, groups, reset=False)
+        return documents.scores(self.coef_, self._n_threads()), layout
+
+
+def _grades(y: Any, layout: Layout) -> Floats:
+    """Return the grade of each row, checked."""
+    grades = []
+    for i, part in enumerate(layout.label_parts(y, "query")):
+        name = f"y[{i}]" if layout.is_list else "y"
+        try:
+            grades.append(np.asarray(part, dtype=np.float64).reshape(len(part)))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name} must hold one number for each document: {error}") from error
+        if not np.isfinite(grades[-1]).all():
+            at = np.isfinite(grades[-1]).argmin()
+            raise ValueError(f"{name} contains NaN or infinity, at position {at}.")
+    return np.concatenate(grades)
+
+
+def _warn_if_one_query(layout: Layout) -> None:
+    if layout.is_one_set:
+        warnings.warn(
+            f"The ranker got no groups, so it takes all rows as one query. {TWO_WAYS_OUT}",
+            stacklevel=3,
+        )

@@ -1,0 +1,119 @@
+"""The features of a graph's edges: stored, or computed from the two items when needed."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm.solver import Rows
+
+Edges = NDArray[np.int32]  # (n_edges, 2)
+PairFunction = Callable[[Any, Any], Any]
+
+#: The built-in features of a pair. They suit dense and sparse blocks of rows alike.
+PAIR_FEATURES: dict[str, PairFunction] = {
+    "absdiff": lambda left, right: abs(left - right),
+    "sqdiff": lambda left, right: (left - right) ** 2,
+    "product": lambda left, right: left * right,
+}
+_ABSDIFF, _SQDIFF, _PRODUCT = range(3)
+
+_VALUES_PER_BLOCK = 2**19
+_VALUES_KEPT = 2**23  # A function's results are stored up to this size, and else computed anew.
+
+
+class EdgeFeatures(Protocol):
+    """A matrix with a row for each edge, which need not exist in memory."""
+
+    @property
+    def width(self) -> int: ...
+
+    def scores(self, weights: Floats, n_threads: int) -> Floats:
+        """Return each edge's features times `weights`."""
+
+    def sums(self, chosen: Ints, ptr: Ints) -> Rows:
+        """Return, as row g, the sum of the features of edges ``chosen[ptr[g]:ptr[g + 1]]``."""
+
+
+def item_pairs(items: Any, edges: Edges, pair: str | PairFunction, intercept: bool) -> EdgeFeatures:
+    """Describe the `edges` between rows of `items` by a function, or a name in `PAIR_FEATURES`."""
+    if isinstance(pair, str) and not sparse.issparse(items):
+        return _DenseItemPairs(items, edges, pair, intercept)
+    features = _ItemPairs(items, edges, pair, intercept)
+    return features.stored() if len(edges) * features.row_size <= _VALUES_KEPT else features
+
+
+class _ItemPairs:
+    """Calls the pair function on blocks of edges."""
+
+    def __init__(self, items: Any, edges: Edges, pair: str | PairFunction, intercept: bool) -> None:
+        self._items = sparse.csr_array(items) if sparse.issparse(items) else items
+        self._edges, self._pair, self._intercept = edges, pair, intercept
+        self.width = 0
+        probe = self._rows(edges[:16])
+        self.width = probe.width
+        item_size = self._items.size / items.shape[0]
+        self.row_size = max(len(probe.data) / probe.n_rows, item_size, 1)
+
+    def scores(self, weights: Floats, n_threads: int) -> Floats:
+        scores = np.empty(len(self._edges))
+        for block in self._blocks(len(scores)):
+            scores[block] = self._rows(self._edges[block]).scores(weights)
+        return scores
+
+    def sums(self, chosen: Ints, ptr: Ints) -> Rows:
+        return self._stacked(self._edges[chosen]).sums(np.arange(len(chosen)), ptr)
+
+    def stored(self) -> Rows:
+        return self._stacked(self._edges)
+
+    def _stacked(self, edges: Edges) -> Rows:
+        blocks = [self._rows(edges[block]).matrix() for block in self._blocks(len(edges))]
+        blocks = blocks or [np.empty((0, self.width - self._intercept))]
+        stack = sparse.vstack if sparse.issparse(blocks[0]) else np.vstack
+        return Rows.of(stack(blocks), intercept=self._intercept)
+
+    def _blocks(self, n_edges: int) -> Iterator[slice]:
+        size = int(_VALUES_PER_BLOCK / self.row_size) + 1
+        return (slice(begin, begin + size) for begin in range(0, n_edges, size))
+
+    def _rows(self, edges: Edges) -> Rows:
+        function = PAIR_FEATURES[self._pair] if isinstance(self._pair, str) else self._pair
+        left, right = (self._items[ends].astype(np.float64, copy=False) for ends in edges.T)
+        rows = Rows.of(function(left, right), intercept=self._intercept)
+        if rows.width != self.width != 0:
+            raise ValueError("pair_features must return the same number of features in every call.")
+        return rows
+
+
+class _DenseItemPairs(_ItemPairs):
+    """Scores the built-in features in a kernel, straight from the items."""
+
+    def scores(self, weights: Floats, n_threads: int) -> Floats:
+        scores = np.empty(len(self._edges))
+        items, kind = Rows.of(self._items).matrix(), list(PAIR_FEATURES).index(str(self._pair))
+        arguments = (items, frozen(self._edges), kind, frozen(weights, np.float64), scores)
+        run_in_ranges(_score_pairs, len(scores), self.width + 8, n_threads, *arguments)
+        return scores
+
+
+@kernel
+def _score_pairs(
+    begin: int, end: int, items: Floats, edges: Edges, kind: int, weights: Floats, out: Floats
+) -> None:
+    n_columns = items.shape[1]
+    intercept = weights[n_columns] if len(weights) > n_columns else 0.0
+    for e in range(begin, end):
+        left, right, total = items[edges[e, 0]], items[edges[e, 1]], 0.0
+        for k in range(n_columns):
+            a, b = np.float64(left[k]), np.float64(right[k])
+            if kind == _ABSDIFF:
+                total += weights[k] * abs(a - b)
+            elif kind == _SQDIFF:
+                total += weights[k] * (a - b) * (a - b)
+            else:
+                total += weights[k] * a * b
+        out[e] = total + intercept
