@@ -1,0 +1,41 @@
+import pickle
+
+from numpy.testing import assert_array_equal
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+
+from sklearn_lssvm import LatentSSVMClusterer
+from sklearn_lssvm.features import MentionPairs, RecordPairs
+
+from .test_mention_pairs import parse
+from .test_record_pairs import people
+
+
+def test_a_search_over_mention_pairs_learns_agreement():
+    texts = [
+        ("[Mr. Grey] met [Miss Lee] . [He] bowed and [she] left .", [0, 1, 0, 1]),
+        ("[Mrs. Fox] met [Mr. Day] . [He] bowed and [she] left .", [0, 1, 1, 0]),
+        ("", []),
+    ] * 2
+    documents, y = [parse(text) for text, _ in texts], [labels for _, labels in texts]
+    pipeline = make_pipeline(MentionPairs(), LatentSSVMClusterer())
+    search = GridSearchCV(pipeline, {"mentionpairs__window": [1, None]}, cv=2).fit(documents, y)
+    assert search.best_params_ == {"mentionpairs__window": None}
+    new = parse("[Lady Ash] met [Sir Tom] . [He] bowed and [she] left .")
+    assert_array_equal(pickle.loads(pickle.dumps(search)).predict(new), [0, 1, 1, 0])
+
+
+def test_a_search_over_record_pairs_takes_a_list_of_tables():
+    tables, y = zip(*(people(20, seed) for seed in range(4)), strict=True)
+    pipeline = make_pipeline(RecordPairs(), LatentSSVMClusterer())
+    search = GridSearchCV(pipeline, {"recordpairs__fields": [["town"], ["name"]]}, cv=2)
+    search.fit(list(tables), list(y))
+    assert search.best_params_ == {"recordpairs__fields": ["name"]}
+    assert search.best_score_ > 0.99
+
+
+def test_a_pipeline_fitted_on_one_table_clusters_another():
+    pipeline = make_pipeline(RecordPairs(), LatentSSVMClusterer()).fit(*people(30))
+    table, labels = people(30, seed=1)
+    assert_array_equal(pipeline.predict(table), labels)
+    assert len(pipeline[:-1].get_feature_names_out()) == pipeline[-1].coef_.size
