@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -21,24 +22,33 @@ MOST_WORK = 2**27
 _RANGES_PER_THREAD = 4
 
 
-def kernel(function: _Function) -> _Function:
-    """Compile `function` on first use, and keep the machine code on disk where possible.
+# Compiled code allocates nothing: its caller passes the outputs and any scratch space. That lets
+# Numba leave out reference counts, whose atomic updates would cost more than a short dot product.
+# Sums may be reordered, but infinities keep their meaning.
+_OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
-    A kernel allocates nothing: its caller passes the outputs and any scratch space. That lets
-    Numba leave out reference counts, whose atomic updates would cost more than a short dot
-    product. Sums may be reordered so that they vectorise, but infinities keep their meaning.
-    """
-    options = {
-        "nogil": True,
-        "error_model": "numpy",
-        "fastmath": {"reassoc", "contract", "nsz"},
-        "no_cfunc_wrapper": True,
-        "_nrt": False,
-    }
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` on first use, and keep the machine code on disk where possible."""
     try:
-        return cast(_Function, numba.njit(cache=True, **options)(function))
+        return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
-        return cast(_Function, numba.njit(**options)(function))
+        return cast(_Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def subroutine(function: _Function) -> _Function:
+    """Let kernels call `function`. It needs no entry from Python, so it compiles much faster."""
+    return cast(_Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Make a `subroutine` that is so short that a call would cost as much as its body."""
+    return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def frozen(array: Any, dtype: Any = None) -> NDArray[Any]:

@@ -11,17 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sklearn_lssvm._kernels import Floats, Ints, kernel
+from sklearn_lssvm._kernels import Floats, Ints, kernel, subroutine
+from sklearn_lssvm._simd import add, dot
 from sklearn_lssvm.solver.block_ascent import block_gap
 from sklearn_lssvm.solver.planes import (
     Records,
     Space,
-    evaluate,
     plane_add,
     plane_clear,
     plane_dots,
 )
-from sklearn_lssvm.solver.rows import dense_add, dense_dot
 
 # A direction that depends on the others gets this share of its squared length as its pivot. The
 # Newton step then runs along the flat direction to a bound, which restores independence.
@@ -79,8 +78,7 @@ def sweep_face(
     for k in range(len(order)):
         first = ptr[order[k]]
         planes = records[first : ptr[order[k] + 1]]
-        evaluate(planes, space, weights, gradient)
-        gaps[k] = block_gap(planes, gradient)
+        gaps[k] = block_gap(planes, space, weights, gradient)
         if gaps[k] > negligible and face.size[0] < len(face.head):
             tail = _reference(face, planes, first)
             head = _most_violated(planes, gradient, tail)
@@ -93,16 +91,17 @@ def sweep_face(
     return n_steps
 
 
-@kernel
+@subroutine
 def _direction_dot(
     face: Face, k: int, records: Records, space: Space, vector: Floats, pair: Floats
 ) -> float:
-    plane_dots(records[face.head[k] : face.head[k] + 1], space, vector, pair)
-    plane_dots(records[face.tail[k] : face.tail[k] + 1], space, vector, pair[1:])
-    return pair[0] - pair[1]
+    plane_dots(records, face.head[k], face.head[k] + 1, space, vector, pair)
+    head = pair[0]
+    plane_dots(records, face.tail[k], face.tail[k] + 1, space, vector, pair)
+    return head - pair[0]
 
 
-@kernel
+@subroutine
 def _reference(face: Face, planes: Records, first: int) -> int:
     """Return the tail that the sample's directions share or, if it has none, its heaviest plane."""
     for k in range(face.size[0]):
@@ -115,7 +114,7 @@ def _reference(face: Face, planes: Records, first: int) -> int:
     return heaviest
 
 
-@kernel
+@subroutine
 def _most_violated(planes: Records, gradient: Floats, tail: int) -> int:
     """Return the plane outside the face that most needs to gain or lose weight, or -1."""
     head, most = -1, 0.0
@@ -128,7 +127,7 @@ def _most_violated(planes: Records, gradient: Floats, tail: int) -> int:
     return head
 
 
-@kernel
+@subroutine
 def _extend(face: Face, records: Records, space: Space, zeros: Floats, pair: Floats) -> None:
     """Take in the direction written after the last one, by adding its column to the factor."""
     size, column = face.size[0], face.step
@@ -144,12 +143,12 @@ def _extend(face: Face, records: Records, space: Space, zeros: Floats, pair: Flo
     _solve_transposed(face.factor, column[:size])
     for k in range(size):
         face.factor[k, size] = column[k]
-    pivot = column[size] - dense_dot(column[:size], column)
+    pivot = column[size] - dot(column, 0, column, 0, size)
     face.factor[size, size] = np.sqrt(max(pivot, _LEAST_PIVOT * column[size], 1e-150))
     face.size[0] += 1
 
 
-@kernel
+@subroutine
 def _maximise(face: Face, records: Records, space: Space, weights: Floats) -> int:
     """Take Newton steps, dropping the directions that block them, until one is taken in full."""
     n_steps = 0
@@ -160,7 +159,7 @@ def _maximise(face: Face, records: Records, space: Space, weights: Floats) -> in
             step[k] = face.slope[k]
         _solve_transposed(face.factor, step)
         for k in range(len(step) - 1, -1, -1):
-            above = dense_dot(face.factor[k, k + 1 : len(step)], step[k + 1 :])
+            above = dot(face.factor[k], k + 1, step, k + 1, len(step) - k - 1)
             step[k] = (step[k] - above) / face.factor[k, k]
 
         length, blocked = _longest_step(face, records)
@@ -180,7 +179,7 @@ def _maximise(face: Face, records: Records, space: Space, weights: Floats) -> in
     return n_steps
 
 
-@kernel
+@subroutine
 def _longest_step(face: Face, records: Records) -> tuple[float, int]:
     """Return how much of the step keeps all duals feasible, and the plane that stops it, or -1.
 
@@ -197,7 +196,7 @@ def _longest_step(face: Face, records: Records) -> tuple[float, int]:
     return length, blocked
 
 
-@kernel
+@subroutine
 def _drop(face: Face, plane: int, records: Records) -> None:
     """Take a plane out of the face. If it is a tail, its first head becomes the reference."""
     size, factor = face.size[0], face.factor
@@ -222,7 +221,7 @@ def _drop(face: Face, plane: int, records: Records) -> None:
     face.size[0] -= 1
 
 
-@kernel
+@subroutine
 def _delete_column(factor: Floats, size: int, column: int) -> None:
     """Close the gap that a column leaves, and restore the triangle by Givens rotations."""
     for row in range(size):
@@ -237,10 +236,10 @@ def _delete_column(factor: Floats, size: int, column: int) -> None:
             upper[k], lower[k] = cos * upper[k] + sin * lower[k], cos * lower[k] - sin * upper[k]
 
 
-@kernel
+@subroutine
 def _solve_transposed(factor: Floats, vector: Floats) -> None:
     """Overwrite `vector` with the solution x of Rᵀx = vector."""
     for k in range(len(vector)):
         vector[k] /= factor[k, k]
         if vector[k] != 0.0:
-            dense_add(factor[k, k + 1 : len(vector)], -vector[k], vector[k + 1 :])
+            add(factor[k], k + 1, vector, k + 1, len(vector) - k - 1, -vector[k])

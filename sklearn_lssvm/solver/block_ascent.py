@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from sklearn_lssvm._kernels import Floats, Ints, kernel
+from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel
+from sklearn_lssvm._simd import dot
 from sklearn_lssvm.solver.planes import (
     Records,
     Space,
-    evaluate,
     plane_add,
     plane_clear,
     plane_dots,
 )
-from sklearn_lssvm.solver.rows import row_squared_norm
 
 # A visit ends when the sample's violation has fallen to this share of what it was.
 _BLOCK_TOL = 0.05
@@ -34,35 +33,36 @@ def sweep_blocks(
     `zeros` is (n_weights,) and `scratch` (p + 2, p), for the most planes p that a sample has.
     """
     gradient, change, gram = scratch[0], scratch[1], scratch[2:]
-    for k in range(len(order)):
+    for k in range(order.size):
         planes = records[ptr[order[k]] : ptr[order[k] + 1]]
-        evaluate(planes, space, weights, gradient)
-        gaps[k] = block_gap(planes, gradient)
+        gaps[k] = block_gap(planes, space, weights, gradient)
         if gaps[k] > 0.0:
             _solve_block(planes, space, gradient, change, gram, zeros)
-            for j in range(len(planes)):
+            for j in range(planes.size):
                 if change[j] != 0.0:
                     plane_add(planes[j], space, -change[j], weights)
 
 
-@kernel
-def block_gap(planes: Records, gradient: Floats) -> float:
-    """Return Σⱼ αⱼ (max g − gⱼ), which is zero if only the highest planes carry weight."""
-    highest = gradient[0]
-    for j in range(1, len(planes)):
-        highest = max(highest, gradient[j])
+@inlined
+def block_gap(planes: Records, space: Space, weights: Floats, gradient: Floats) -> float:
+    """Fill in the `gradient` gⱼ = w·Φⱼ + Δⱼ of a sample's planes, and return Σⱼ αⱼ (max g − gⱼ)."""
+    plane_dots(planes, np.int64(0), planes.size, space, weights, gradient)
+    highest = -np.inf
+    for j in range(planes.size):
+        gradient[j] += planes[j]["loss"]
+        highest = gradient[j] if gradient[j] > highest else highest
     gap = 0.0
-    for j in range(len(planes)):
+    for j in range(planes.size):
         gap += planes[j]["dual"] * (highest - gradient[j])
     return gap
 
 
-@kernel
+@inlined
 def _solve_block(
     planes: Records, space: Space, gradient: Floats, change: Floats, gram: Floats, zeros: Floats
 ) -> None:
     """Move weight from the lowest plane to the highest until they are level; note the `change`."""
-    n_planes = len(planes)
+    n_planes = planes.size
     for j in range(n_planes):
         change[j], gram[j, j] = 0.0, -1.0  # A row of the Gram matrix is filled when first needed.
     level = 0.0
@@ -76,7 +76,7 @@ def _solve_block(
         violation = gradient[up] - gradient[down]
         if violation <= level:
             return
-        level = max(level, _BLOCK_TOL * violation)
+        level = level or _BLOCK_TOL * violation
         for j in (up, down):
             if gram[j, j] < 0.0:
                 _fill_gram_row(planes, j, space, zeros, gram[j])
@@ -92,18 +92,20 @@ def _solve_block(
             gradient[j] -= step * (gram[up, j] - gram[down, j])
 
 
-@kernel
+@inlined
 def _fill_gram_row(planes: Records, j: int, space: Space, zeros: Floats, out: Floats) -> None:
     """Set ``out[k]`` to Φⱼ·Φₖ."""
     plane = planes[j]
     one_row = plane["row"] >= 0
-    for k in range(len(planes)):
+    for k in range(planes.size):
         one_row &= planes[k]["row"] == plane["row"] and planes[k]["size"] == 0
     if one_row:  # The same row in different blocks: the planes are orthogonal.
-        norm = row_squared_norm(space.table, np.int64(plane["row"]))
-        for k in range(len(planes)):
+        table, start = space.table, space.table.indptr[plane["row"]]
+        size = table.indptr[plane["row"] + 1] - start
+        norm = dot(table.data, start, table.data, start, size) + table.intercept
+        for k in range(planes.size):
             out[k] = norm if planes[k]["offset"] == plane["offset"] else 0.0
     else:
         plane_add(plane, space, 1.0, zeros)
-        plane_dots(planes, space, zeros, out)
+        plane_dots(planes, np.int64(0), planes.size, space, zeros, out)
         plane_clear(plane, space, zeros)

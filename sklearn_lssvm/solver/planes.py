@@ -12,17 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
-from sklearn_lssvm.solver.rows import (
-    NO_ROWS,
-    Rows,
-    dense_add,
-    dense_dot,
-    row_add,
-    row_dot,
-    sparse_add,
-    sparse_dot,
-)
+from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges, subroutine
+from sklearn_lssvm._simd import add, dot
+from sklearn_lssvm.solver.rows import NO_ROWS, Rows, row_add, row_dot, sparse_add, sparse_dot
 
 Record = Any
 Records = NDArray[Any]
@@ -127,75 +119,57 @@ def plane_total(records: Records, space: Space, factors: Floats, n_weights: int)
     return out
 
 
-@kernel
-def _own_dot(plane: Record, space: Space, vector: Floats) -> float:
-    start, stop = plane["start"], plane["start"] + plane["size"]
-    if plane["dense"]:
-        return dense_dot(space.data[start:stop], vector)
-    return sparse_dot(space.data[start:stop], space.indices[start:stop], vector)
-
-
-@kernel
-def plane_dots(planes: Records, space: Space, vector: Floats, out: Floats) -> None:
-    """Set ``out[j]`` to Φⱼ·vector. Neighbours that point at the same row share its product."""
+@subroutine
+def plane_dots(
+    planes: Records, first: int, last: int, space: Space, vector: Floats, out: Floats
+) -> None:
+    """Set ``out[j - first]`` to Φⱼ·vector. Neighbours that point at one row share its product."""
     row, offset, shared = -1, -1, 0.0
-    for j in range(len(planes)):
-        plane = planes[j]
-        if plane["row"] >= 0 and (plane["row"] != row or plane["offset"] != offset):
-            row, offset = plane["row"], plane["offset"]
-            shared = row_dot(space.table, row, vector[offset:])
-        out[j] = shared if plane["row"] >= 0 else 0.0
-        if plane["size"]:
-            out[j] += _own_dot(plane, space, vector)
+    for j in range(first, last):
+        plane, total = planes[j], 0.0
+        if plane["row"] >= 0:
+            if plane["row"] != row or plane["offset"] != offset:
+                row, offset = plane["row"], plane["offset"]
+                shared = row_dot(space.table, row, vector, offset)
+            total = shared
+        if plane["dense"]:
+            total += dot(space.data, plane["start"], vector, 0, plane["size"])
+        elif plane["size"]:
+            total += sparse_dot(space.data, space.indices, plane["start"], plane["size"], vector, 0)
+        out[j - first] = total
 
 
-@kernel
+@subroutine
 def plane_add(plane: Record, space: Space, factor: float, vector: Floats) -> None:
     """Add `factor` times the plane's Φ to `vector`."""
     if plane["row"] >= 0:
-        row_add(space.table, np.int64(plane["row"]), factor, vector[plane["offset"] :])
-    start, stop = plane["start"], plane["start"] + plane["size"]
+        row_add(space.table, plane["row"], vector, plane["offset"], factor)
     if plane["dense"]:
-        dense_add(space.data[start:stop], factor, vector)
+        add(space.data, plane["start"], vector, 0, plane["size"], factor)
     elif plane["size"]:
-        sparse_add(space.data[start:stop], space.indices[start:stop], factor, vector)
+        sparse_add(space.data, space.indices, plane["start"], plane["size"], vector, 0, factor)
 
 
-@kernel
-def _clear(indices: NDArray[np.uint32], dense: bool, size: int, vector: Floats) -> None:
-    if dense:
-        vector[:size] = 0.0
-    else:
-        for column in indices:
-            vector[column] = 0.0
-
-
-@kernel
+@subroutine
 def plane_clear(plane: Record, space: Space, vector: Floats) -> None:
     """Zero `vector` wherever the plane's Φ has an entry."""
     if plane["row"] >= 0:
-        table, block = space.table, vector[plane["offset"] :]
-        start, stop = table.indptr[plane["row"]], table.indptr[plane["row"] + 1]
-        _clear(table.indices[start:stop], len(table.indices) == 0, stop - start, block)
+        table, start = space.table, space.table.indptr[plane["row"]]
+        for k in range(table.indptr[plane["row"] + 1] - start):
+            vector[plane["offset"] + (table.indices[start + k] if table.indices.size else k)] = 0.0
         if table.intercept:
-            block[table.n_columns] = 0.0
-    start, stop = plane["start"], plane["start"] + plane["size"]
-    _clear(space.indices[start:stop], plane["dense"], stop - start, vector)
-
-
-@kernel
-def evaluate(planes: Records, space: Space, weights: Floats, out: Floats) -> None:
-    """Set ``out[j]`` to w·Φⱼ + Δⱼ, which is also the dual's gradient."""
-    plane_dots(planes, space, weights, out)
-    for j in range(len(planes)):
-        out[j] += planes[j]["loss"]
+            vector[plane["offset"] + table.n_columns] = 0.0
+    for k in range(plane["size"]):
+        vector[k if plane["dense"] else space.indices[plane["start"] + k]] = 0.0
 
 
 @kernel
 def _values(
     begin: int, end: int, planes: Records, space: Space, weights: Floats, out: Floats
 ) -> None:
-    evaluate(planes[begin:end], space, weights, out[begin:end])
+    plane_dots(planes, begin, end, space, weights, out[begin:])
+    for j in range(begin, end):
+        out[j] += planes[j]["loss"]
 
 
 @kernel

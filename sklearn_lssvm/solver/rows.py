@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges
+from sklearn_lssvm._simd import add, dot
 
 #: Kernels read these types as they are. Booleans count as uint8; the rest becomes float64.
 NATIVE_DTYPES = (np.float64, np.float32, np.uint8, np.bool_)
@@ -75,7 +76,7 @@ class Rows(NamedTuple):
 
         For sparse rows they go side by side, so that an entry finds all k in one cache line.
         """
-        return frozen(blocks.T if len(self.indices) and len(blocks) > 1 else blocks, np.float64)
+        return frozen(blocks.T if len(self.indices) else blocks, np.float64).reshape(-1)
 
     def sums(self, chosen: Ints, ptr: Ints, scale: Floats | None = None) -> "Rows":
         """Return as row g ``scale[g]`` times the sum of the rows ``chosen[ptr[g]:ptr[g+1]]``.
@@ -98,85 +99,71 @@ class Rows(NamedTuple):
 NO_ROWS = Rows.of(np.empty((0, 0)))
 
 
-@kernel
-def dense_dot(data: NDArray[Any], vector: Floats) -> float:
+@inlined
+def sparse_dot(data: Any, indices: Any, start: int, n: int, vector: Floats, offset: int) -> float:
+    """Multiply the `n` entries from `start` on with ``vector[offset:]``."""
     total = 0.0
-    for k in range(len(data)):
-        total += np.float64(data[k]) * vector[k]
+    for k in range(np.uint64(start), np.uint64(start + n)):
+        total += data[k] * vector[np.uint64(offset) + indices[k]]
     return total
 
 
-@kernel
-def sparse_dot(data: NDArray[Any], indices: NDArray[np.uint32], vector: Floats) -> float:
-    total = 0.0
-    for k in range(len(data)):
-        total += data[k] * vector[indices[k]]
-    return total
-
-
-@kernel
-def dense_add(data: NDArray[Any], factor: float, vector: Floats) -> None:
-    for k in range(len(data)):
-        vector[k] += factor * data[k]
-
-
-@kernel
+@inlined
 def sparse_add(
-    data: NDArray[Any], indices: NDArray[np.uint32], factor: float, vector: Floats
+    data: Any, indices: Any, start: int, n: int, vector: Floats, offset: int, factor: float
 ) -> None:
-    for k in range(len(data)):
-        vector[indices[k]] += factor * data[k]
+    """Add `factor` times the `n` entries from `start` on to ``vector[offset:]``."""
+    for k in range(np.uint64(start), np.uint64(start + n)):
+        vector[np.uint64(offset) + indices[k]] += factor * data[k]
 
 
-@kernel
-def row_dot(rows: Rows, r: int, vector: Floats) -> float:
-    """Return row r times ``vector[:rows.width]``."""
-    start, stop = rows.indptr[r], rows.indptr[r + 1]
-    constant = vector[rows.n_columns] if rows.intercept else 0.0
-    if len(rows.indices):
-        return constant + sparse_dot(rows.data[start:stop], rows.indices[start:stop], vector)
-    return constant + dense_dot(rows.data[start:stop], vector)
+@inlined
+def row_dot(rows: Rows, r: int, vector: Floats, offset: int) -> float:
+    """Return row r times the block of `vector` that begins at `offset`."""
+    start, n = rows.indptr[r], rows.indptr[r + 1] - rows.indptr[r]
+    constant = vector[offset + rows.n_columns] if rows.intercept else 0.0
+    if rows.indices.size:
+        return constant + sparse_dot(rows.data, rows.indices, start, n, vector, offset)
+    return constant + dot(rows.data, start, vector, offset, n)
 
 
-@kernel
-def row_add(rows: Rows, r: int, factor: float, vector: Floats) -> None:
-    """Add `factor` times row r to ``vector[:rows.width]``."""
-    start, stop = rows.indptr[r], rows.indptr[r + 1]
+@inlined
+def row_add(rows: Rows, r: int, vector: Floats, offset: int, factor: float) -> None:
+    """Add `factor` times row r to the block of `vector` that begins at `offset`."""
+    start, n = rows.indptr[r], rows.indptr[r + 1] - rows.indptr[r]
     if rows.intercept:
-        vector[rows.n_columns] += factor
-    if len(rows.indices):
-        sparse_add(rows.data[start:stop], rows.indices[start:stop], factor, vector)
+        vector[offset + rows.n_columns] += factor
+    if rows.indices.size:
+        sparse_add(rows.data, rows.indices, start, n, vector, offset, factor)
     else:
-        dense_add(rows.data[start:stop], factor, vector)
+        add(rows.data, start, vector, offset, n, factor)
 
 
-@kernel
-def row_squared_norm(rows: Rows, r: int) -> float:
-    data = rows.data[rows.indptr[r] : rows.indptr[r + 1]]
-    return dense_dot(data, data) + rows.intercept
-
-
-@kernel
+@inlined
 def row_scores(rows: Rows, r: int, blocks: Floats, out: Floats) -> None:
     """Set `out` (k,) to row r times each of k blocks of weights, laid out by `Rows.arrange`."""
-    if len(rows.indices) and len(out) > 1:
-        for block in range(len(out)):
-            out[block] = blocks[rows.n_columns, block] if rows.intercept else 0.0
+    if rows.indices.size and out.size > 1:
+        for block in range(out.size):
+            out[block] = blocks[rows.n_columns * out.size + block] if rows.intercept else 0.0
         for k in range(rows.indptr[r], rows.indptr[r + 1]):
-            dense_add(blocks[rows.indices[k]], np.float64(rows.data[k]), out)
+            add(blocks, rows.indices[k] * out.size, out, 0, out.size, rows.data[k])
     else:
-        for block in range(len(out)):
-            out[block] = row_dot(rows, r, blocks[block])
+        for block in range(out.size):
+            out[block] = row_dot(rows, r, blocks, block * (rows.n_columns + rows.intercept))
 
 
 @kernel
 def _scores(begin: int, end: int, rows: Rows, blocks: Floats, out: Floats) -> None:
-    for r in range(begin, end):
-        row_scores(rows, r, blocks, out[r])
+    if out.shape[1] == 1:  # The common case, worth a loop of its own.
+        for r in range(begin, end):
+            out[r, 0] = row_dot(rows, r, blocks, 0)
+    else:
+        for r in range(begin, end):
+            row_scores(rows, r, blocks, out[r])
 
 
 @kernel
 def _add_groups(rows: Rows, chosen: Ints, ptr: Ints, scale: Floats, out: Floats) -> None:
     for group in range(len(out)):
         for k in range(ptr[group], ptr[group + 1]):
-            row_add(rows, chosen[k], scale[group], out[group])
+            row_add(rows, chosen[k], out[group], 0, scale[group])
