@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -43,12 +42,12 @@ def kernel(function: _Function) -> _Function:
 
 def subroutine(function: _Function) -> _Function:
     """Let kernels call `function`. It needs no entry from Python, so it compiles much faster."""
-    return cast(_Function, register_jitable(**_OPTIONS)(function))
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:
-    """Make a `subroutine` that is so short that a call would cost as much as its body."""
-    return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    """Paste `function` into the kernels that call it: for very short ones, and those used once."""
+    return cast(_Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def frozen(array: Any, dtype: Any = None) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""The two loops that training spends its time in, as explicit vector instructions.
+"""The two loops that training spends its time in, as explicit vector instructions, and a prefetch.
 
 LLVM unrolls these loops for long arrays and leaves up to 31 entries to scalar code. Rows are
 short, so that code would do most of the work, several times slower. Here a row goes in steps of
@@ -93,6 +93,21 @@ def _vector_add(typing: Any, source: Any, i: Any, target: Any, j: Any, n: Any, f
     return types.none(source, types.intp, target, types.intp, types.intp, types.float64), emit
 
 
+@intrinsic
+def _prefetch(typing: Any, array: Any, i: Any) -> Any:
+    """Ask for ``array[i]`` to be brought into the cache. An index out of range is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), emit
+
+
 def _shuffle(builder: Any, vector: Any, lanes: Any) -> Any:
     """Pick `lanes` of a vector. A lane past its end gives zero."""
     mask = ir.VectorType(cgutils.int32_t, len(lanes))(list(lanes))
@@ -119,3 +134,4 @@ def _plain_add(
 _IS_PLAIN = numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 dot: Any = _plain_dot if _IS_PLAIN else _vector_dot
 add: Any = _plain_add if _IS_PLAIN else _vector_add
+prefetch: Any = register_jitable(lambda array, i: None) if _IS_PLAIN else _prefetch

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sklearn_lssvm._kernels import Floats, Ints, kernel, subroutine
+from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel, subroutine
 from sklearn_lssvm._simd import add, dot
 from sklearn_lssvm.solver.block_ascent import block_gap
 from sklearn_lssvm.solver.planes import (
@@ -64,10 +64,12 @@ def sweep_face(
     scratch: Floats,
     face: Face,
     negligible: float,
-) -> int:
+    most_steps: int,
+) -> tuple[int, int]:
     """Bring each sample's most violated direction into the face, if its gap is not `negligible`.
 
-    The other arguments are those of `sweep_blocks`. Returns the number of Newton steps.
+    The other arguments are those of `sweep_blocks`. Stops after about `most_steps` Newton steps,
+    and returns the number of samples visited and of steps taken.
     """
     gradient, pair = scratch[0], scratch[1]
     for k in range(face.size[0]):  # Measure the slopes anew, or rounding errors would add up.
@@ -88,7 +90,9 @@ def sweep_face(
                 face.head[new], face.tail[new] = first + head, first + tail
                 _extend(face, records, space, zeros, pair)
                 n_steps += _maximise(face, records, space, weights)
-    return n_steps
+        if n_steps >= most_steps:
+            return k + 1, n_steps
+    return len(order), n_steps
 
 
 @subroutine
@@ -101,7 +105,7 @@ def _direction_dot(
     return head - pair[0]
 
 
-@subroutine
+@inlined
 def _reference(face: Face, planes: Records, first: int) -> int:
     """Return the tail that the sample's directions share or, if it has none, its heaviest plane."""
     for k in range(face.size[0]):
@@ -114,7 +118,7 @@ def _reference(face: Face, planes: Records, first: int) -> int:
     return heaviest
 
 
-@subroutine
+@inlined
 def _most_violated(planes: Records, gradient: Floats, tail: int) -> int:
     """Return the plane outside the face that most needs to gain or lose weight, or -1."""
     head, most = -1, 0.0
@@ -127,7 +131,7 @@ def _most_violated(planes: Records, gradient: Floats, tail: int) -> int:
     return head
 
 
-@subroutine
+@inlined
 def _extend(face: Face, records: Records, space: Space, zeros: Floats, pair: Floats) -> None:
     """Take in the direction written after the last one, by adding its column to the factor."""
     size, column = face.size[0], face.step
@@ -179,7 +183,7 @@ def _maximise(face: Face, records: Records, space: Space, weights: Floats) -> in
     return n_steps
 
 
-@subroutine
+@inlined
 def _longest_step(face: Face, records: Records) -> tuple[float, int]:
     """Return how much of the step keeps all duals feasible, and the plane that stops it, or -1.
 
@@ -196,7 +200,7 @@ def _longest_step(face: Face, records: Records) -> tuple[float, int]:
     return length, blocked
 
 
-@subroutine
+@inlined
 def _drop(face: Face, plane: int, records: Records) -> None:
     """Take a plane out of the face. If it is a tail, its first head becomes the reference."""
     size, factor = face.size[0], face.factor
@@ -221,7 +225,7 @@ def _drop(face: Face, plane: int, records: Records) -> None:
     face.size[0] -= 1
 
 
-@subroutine
+@inlined
 def _delete_column(factor: Floats, size: int, column: int) -> None:
     """Close the gap that a column leaves, and restore the triangle by Givens rotations."""
     for row in range(size):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel
-from sklearn_lssvm._simd import dot
+from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel, subroutine
+from sklearn_lssvm._simd import dot, prefetch
 from sklearn_lssvm.solver.planes import (
     Records,
     Space,
@@ -11,9 +11,12 @@ from sklearn_lssvm.solver.planes import (
     plane_clear,
     plane_dots,
 )
+from sklearn_lssvm.solver.rows import Rows
 
 # A visit ends when the sample's violation has fallen to this share of what it was.
 _BLOCK_TOL = 0.05
+# Going this much past a block's optimum, where feasible, saves about a fifth of the sweeps.
+_OVERSHOOT = 0.3
 
 
 @kernel
@@ -34,13 +37,34 @@ def sweep_blocks(
     """
     gradient, change, gram = scratch[0], scratch[1], scratch[2:]
     for k in range(order.size):
+        _look_ahead(order, k, records, ptr, space.table)
         planes = records[ptr[order[k]] : ptr[order[k] + 1]]
         gaps[k] = block_gap(planes, space, weights, gradient)
         if gaps[k] > 0.0:
             _solve_block(planes, space, gradient, change, gram, zeros)
+            more = _OVERSHOOT
+            for j in range(planes.size):
+                if planes[j]["dual"] + _OVERSHOOT * change[j] < 0.0:
+                    more = 0.0
             for j in range(planes.size):
                 if change[j] != 0.0:
-                    plane_add(planes[j], space, -change[j], weights)
+                    planes[j]["dual"] += more * change[j]
+                    plane_add(planes[j], space, -(1.0 + more) * change[j], weights)
+
+
+@subroutine
+def _look_ahead(order: Ints, k: int, records: Records, ptr: Ints, table: Rows) -> None:
+    """Fetch what later visits will read, a link of the chain at a time: the order is random."""
+    if k + 8 < order.size:
+        prefetch(ptr, order[k + 8])
+        for j in range(ptr[order[k + 6]], ptr[order[k + 6] + 1]):
+            prefetch(records, j)
+        prefetch(table.indptr, records[ptr[order[k + 4]]]["row"])
+        row = records[ptr[order[k + 2]]]["row"]
+        if row >= 0:
+            for entry in range(table.indptr[row], table.indptr[row + 1], 8):
+                prefetch(table.data, entry)
+                prefetch(table.indices, entry if table.indices.size else 0)
 
 
 @inlined

@@ -17,13 +17,12 @@ from sklearn_lssvm.solver.store import PlaneStore
 
 _MOST_PASSES = 5000
 _MOST_STALLS = 20
-_QP_SHARE = 0.2  # of the duality gap, to which each QP is solved
+_QP_SHARE = 0.5  # of the duality gap, to which each QP is solved
 _ROUNDING = 1e-12
 _INEXACT = 1e-5  # wide enough for an oracle that computes in float32
 
-# A loose solve ends when its gap is within both these shares: of its fall, and of its objective.
-_LOOSE_FALL = 0.5
-_LOOSE_GAP = 0.05
+# A loose solve ends once it has gained more than it can still gain, and its relative gap is this.
+_LOOSE_GAP = 0.3
 
 
 class Limit(Enum):
@@ -101,7 +100,7 @@ class NSlack:
                 best, self.weights, self._augmented = primal, query, augmented
             dual = max(dual, lower)
 
-            slack = min(_LOOSE_FALL * (first - best), _LOOSE_GAP * best) if loose else 0.0
+            slack = min(first - best, _LOOSE_GAP * best) if loose else 0.0
             if best - dual <= max(tol * best, slack):
                 return self._solution(best, dual, None)
             stalls = stalls + 1 if best - dual >= gap * (1 - 1e-9) else 0

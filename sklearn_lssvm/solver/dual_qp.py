@@ -15,8 +15,7 @@ from sklearn_lssvm.solver.store import PlaneStore
 
 _LARGEST_FACE = 2000  # directions; the factor then takes 32 MB
 _CALL_WORK = 50_000  # what a call from Python costs, in multiply-adds
-_SWEEPS_PER_CHECK = 4  # the work between two visits to the settled samples, in full sweeps
-_SWITCH = 1.0
+_SWEEPS_PER_CHECK = 8  # the work between two visits to the settled samples, in full sweeps
 
 # One convex problem may use this many full sweeps' work, and never less than about ten seconds'.
 _MOST_SWEEPS = 3000
@@ -69,7 +68,7 @@ class DualQP:
         self._scratch = np.empty((most + 2, most))
         while not self.exhausted:
             before = self.objective
-            if self._face is None and self._work > _SWITCH * self._face_work():
+            if self._face is None and self._work > self._face_work():
                 self._face = Face.empty(self._face_capacity(), len(counts))
             unsettled, remaining = self._sweep(everyone, gap)
             if remaining <= gap:
@@ -87,16 +86,20 @@ class DualQP:
         gaps = np.empty(len(samples))
         store, face, begin = self.store, self._face, 0
         while begin < len(samples):
-            step_work = 0.0 if face is None else self._step_work(face.size[0] + 100)
-            part = slice(begin, begin + 1 + int(MOST_WORK / (self._visit_work + step_work)))
+            part = slice(begin, begin + 1 + int(MOST_WORK / self._visit_work))
             arguments = (samples[part], store.records, store.ptr, self._space, self.weights)
             outputs = (gaps[part], self._zeros, self._scratch)
             if face is None:
                 sweep_blocks(*arguments, *outputs)
+                begin = part.stop
             else:
-                n_steps = sweep_face(*arguments, *outputs, face, gap / (10 * len(samples)))
+                limits = (
+                    gap / (10 * len(samples)),
+                    int(MOST_WORK / self._step_work(face.size[0] + 50)),
+                )
+                n_visited, n_steps = sweep_face(*arguments, *outputs, face, *limits)
                 self._work += n_steps * self._step_work(face.size[0])
-            begin = part.stop
+                begin += n_visited
         self._work += len(samples) * self._visit_work + _CALL_WORK
         if face is not None and face.size[0] == len(face.head):
             self._drop_face()
@@ -110,10 +113,18 @@ class DualQP:
         return min(len(self._zeros) + 8, _LARGEST_FACE)
 
     def _face_work(self) -> float:
-        """Estimate the active-set method's work, from the planes that share a sample's weight."""
-        n_free = np.count_nonzero(self.store.records["dual"]) - (len(self.store.ptr) - 1)
-        size = min(max(n_free, 0), len(self._zeros))
-        return np.inf if size > 0.9 * _LARGEST_FACE else 2 * n_free * self._step_work(size)
+        """Estimate the active-set method's work from here on.
+
+        It takes a step for each free direction, on a face that is still growing, and for some of
+        the other planes that carry weight.
+        """
+        carrying = self.store.records["dual"] > 0
+        n_free = max(np.count_nonzero(carrying) - (len(self.store.ptr) - 1), 0)
+        n_support = np.count_nonzero(carrying) - np.count_nonzero(carrying[self.store.ptr[:-1]])
+        size = min(n_free, len(self._zeros))
+        if size > 0.9 * _LARGEST_FACE:
+            return np.inf
+        return (n_free + n_support) / 5 * self._step_work(size)
 
     def _step_work(self, size: int) -> float:
         return size * (2.0 * size + 4 * self._size)
