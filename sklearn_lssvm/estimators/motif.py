@@ -18,8 +18,8 @@ from sklearn_lssvm.estimators.checks import (
 from sklearn_lssvm.estimators.latent import LatentStructure, Targets, class_position
 from sklearn_lssvm.problems.dna import BASES, LONGEST_WORD, Sequences
 from sklearn_lssvm.problems.motif import MotifProblem, positive_scores
+from sklearn_lssvm.problems.motif_contrast import Contrast
 from sklearn_lssvm.problems.motif_features import MARKOV_SCALE, Composition, SiteFeatures
-from sklearn_lssvm.problems.motif_start import Contrast
 
 _SITE = np.dtype([("start", np.int64), ("strand", np.int8), ("score", np.float64)])
 
@@ -164,12 +164,16 @@ class Motif(LatentStructure):
 
     def _publish(self, problem: MotifProblem, weights: Floats) -> Floats:
         contrast = problem.contrast
-        motifs = [contrast.judge(sites) for sites in problem.best_sites(weights)]
-        counted = contrast.positive & (contrast.sample_weight > 0)
+        splits = [contrast.split(sites) for sites in problem.best_sites(weights)]
+        counts = np.array([contrast.site_counts(split, self.width) for split in splits])
         self.weights_ = problem.features.matrices(weights).copy()
-        self.frequencies_ = np.array([contrast.frequencies(m, self.width, 1e-12) for m in motifs])
-        self.consensus_ = ["".join(BASES[b] for b in f.argmax(axis=1)) for f in self.frequencies_]
-        self.n_sites_ = np.array([np.count_nonzero(motif.passed & counted) for motif in motifs])
+        self.n_sites_ = np.array([np.count_nonzero(s.passed & contrast.positive) for s in splits])
+        counts[self.n_sites_ == 0] = 1.0
+        self.frequencies_ = counts / counts.sum(axis=2, keepdims=True)
+        self.consensus_ = [
+            "".join(BASES[base] if n_sites else "N" for base in frequencies.argmax(axis=1))
+            for frequencies, n_sites in zip(self.frequencies_, self.n_sites_, strict=True)
+        ]
         return weights[None]
 
     def _class_scores(self, samples: Sequences, blocks: Floats, n_threads: int) -> Floats:

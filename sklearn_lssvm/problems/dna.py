@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sklearn_lssvm._kernels import Ints, frozen, kernel
+from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel
 
 BASES = "ACGT"
 AMBIGUOUS, INVALID = 4, 5
@@ -33,7 +33,7 @@ class Sequences(NamedTuple):
     of one sequence without ambiguous letters.
     """
 
-    words: NDArray[np.uint16]
+    words: NDArray[np.uint16]  # ends in eight spare entries, which a scan may read
     ptr: Ints  # sequence i is at positions ptr[i]:ptr[i + 1]
     run_ptr: Ints  # and has runs run_ptr[i]:run_ptr[i + 1]
     runs: Ints  # (n_runs, 2): start and stop
@@ -41,40 +41,75 @@ class Sequences(NamedTuple):
     @classmethod
     def pack(cls, codes: NDArray[np.uint8], ptr: Ints) -> "Sequences":
         """Pack the `LETTER_CODES` of sequences, none of which may be `INVALID`."""
-        words, run_ptr = np.empty(len(codes), np.uint16), np.zeros(len(ptr), np.int64)
-        gaps = np.count_nonzero((codes[1:] == AMBIGUOUS) & (codes[:-1] != AMBIGUOUS))
-        runs = np.empty((len(ptr) + gaps, 2), np.int64)
-        _pack(frozen(codes), frozen(ptr), words, run_ptr, runs)
-        return cls(frozen(words), frozen(ptr), frozen(run_ptr), frozen(runs[: run_ptr[-1]]))
+        bases = np.append(codes & 3, np.zeros(2 * LONGEST_WORD - 1, np.uint8))
+        pairs = bases[:-1] * 4 + bases[1:]
+        fours = pairs[:-2] * 16 + pairs[2:]
+        words = fours[:-4] * np.uint16(256) + fours[4:]
+
+        is_base = codes != AMBIGUOUS
+        cuts = np.union1d(ptr, np.flatnonzero(is_base[1:] != is_base[:-1]) + 1)
+        runs = np.column_stack([cuts[:-1], cuts[1:]])[is_base[cuts[:-1]]]
+        run_ptr = np.searchsorted(runs[:, 0], ptr)
+        return cls(frozen(words), *(frozen(part, np.int64) for part in (ptr, run_ptr, runs)))
 
     @property
     def n_sequences(self) -> int:
         return len(self.ptr) - 1
 
-    def windows(self, positions: Ints, strands: NDArray[np.integer], width: int) -> Ints:
-        """Return the bases of windows as read on their strands, (n, width)."""
-        bases = (self.words[positions[:, None] + np.arange(width)] >> 14).astype(np.int64)
-        return np.where(strands[:, None] < 0, 3 - bases[:, ::-1], bases)
+    def codes(self) -> NDArray[np.uint8]:
+        """Undo `pack`."""
+        lengths = np.diff(self.runs.ravel(), prepend=0, append=self.ptr[-1])
+        is_base = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+        bases = (self.words[: len(is_base)] >> 14).astype(np.uint8)
+        return np.where(is_base, bases, np.uint8(AMBIGUOUS))
 
-    def word_counts(self, k: int, both_strands: bool) -> sparse.csr_array:
-        """Count each sequence's words of length `k`, in the columns of `word_columns`."""
+    def masked(self, positions: Ints, width: int) -> "Sequences":
+        """Return the sequences with the windows at `positions` made ambiguous."""
+        codes = self.codes()
+        codes[positions[:, None] + np.arange(width)] = AMBIGUOUS
+        return self.pack(codes, self.ptr)
+
+    def base_counts(
+        self, positions: Ints, strands: NDArray[np.int8], weights: Floats, width: int, flank: int
+    ) -> Floats:
+        """Sum the weights of windows by place and base, as read on their strands.
+
+        The result, (width + 2 flank, 4), also covers the flanks, as far as the windows' runs go.
+        """
+        offsets = np.arange(-flank, width + flank)
+        places = positions[:, None] + offsets
+        run = self.runs[np.searchsorted(self.runs[:, 0], positions, "right") - 1]
+        inside = (run[:, :1] <= places) & (places < run[:, 1:])
+        cells = 4 * (offsets + flank) + (self.words.take(places, mode="clip") >> 14)
+        cells[strands < 0] = 4 * len(offsets) - 1 - cells[strands < 0]
+        counts = np.bincount(cells.ravel(), (weights[:, None] * inside).ravel(), 4 * len(offsets))
+        return counts.reshape(-1, 4).astype(np.float64)
+
+    def word_counts(self, k: int, both_strands: bool, gap: int = 0) -> sparse.csr_array:
+        """Count each sequence's words of `k` bases, in the columns of `word_columns`, unsorted.
+
+        A word of even length may skip `gap` bases in its middle.
+        """
         columns = word_columns(k, both_strands)
         n_columns = int(columns.max()) + 1
-        most = int(np.minimum(np.diff(self.ptr), n_columns).sum())
-        counts, indices = np.empty(most, np.float32), np.empty(most, np.int32)
-        indptr = np.zeros(len(self.ptr), np.int64)
-        _count_words(self, k, columns, np.zeros(n_columns, np.int64), counts, indices, indptr)
-        used = slice(indptr[-1])
-        matrix = sparse.csr_array(
-            (counts[used], indices[used], indptr), (len(indptr) - 1, n_columns)
-        )
-        matrix.sort_indices()
-        return matrix
+        most = int(np.minimum(np.diff(self.ptr), n_columns).sum()) + 1
+        counts, indices = np.empty(most), np.empty(most, np.int32)
+        indptr, tally = np.zeros(len(self.ptr), np.int64), np.zeros(n_columns, np.int64)
+        _count_words(self, int(k), gap, columns, tally, counts, indices, indptr)
+        parts = counts[: indptr[-1]], indices[: indptr[-1]]
+        narrow = indptr.astype(np.int32) if most < 2**31 else indptr  # or SciPy widens `indices`
+        return sparse.csr_array((*parts, narrow), (self.n_sequences, n_columns))
+
+    def word_frequencies(self, k: int, both_strands: bool) -> sparse.csr_array:
+        """Return `word_counts` over their sum in each sequence, with sorted columns."""
+        counts = self.word_counts(k, both_strands)
+        counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+        return counts.tocsc().tocsr()  # Faster than sorting each row.
 
 
-def word_bases(k: int) -> Ints:
-    """Return the bases of all words of length `k` in order, (4**k, k)."""
-    return (np.arange(4**k)[:, None] >> 2 * np.arange(k)[::-1]) & 3
+def word_bases(k: int, words: Ints) -> Ints:
+    """Spell the words of length `k` with these numbers, (n, k)."""
+    return (words[:, None] >> 2 * np.arange(k)[::-1]) & 3
 
 
 @cache
@@ -83,54 +118,43 @@ def word_columns(k: int, both_strands: bool) -> Ints:
     words = np.arange(4**k)
     if not both_strands:
         return frozen(words)
-    reverse_complements = (3 - word_bases(k)) @ 4 ** np.arange(k)
+    reverse_complements = (3 - word_bases(k, words)) @ 4 ** np.arange(k)
     return frozen(np.unique(np.minimum(words, reverse_complements), return_inverse=True)[1])
 
 
-@kernel
-def word_at(words: NDArray[np.uint16], position: int, k: int) -> int:
-    """Return the number of the word of `k` bases that starts at `position`."""
-    return np.int64(words[position]) >> (2 * (LONGEST_WORD - k))
+@inlined
+def word_at(words: NDArray[np.uint16], position: int, k: int) -> np.uint64:
+    """Return the number of the word of `k` bases that starts at `position`.
 
-
-@kernel
-def _pack(codes: NDArray[np.uint8], ptr: Ints, words: Ints, run_ptr: Ints, runs: Ints) -> None:
-    word = 0
-    for p in range(len(codes) - 1, -1, -1):
-        word = (word >> 2) | (np.int64(codes[p] & 3) << 14)
-        words[p] = word
-    n_runs = 0
-    for i in range(len(ptr) - 1):
-        start = ptr[i]
-        for p in range(ptr[i], ptr[i + 1] + 1):
-            if p == ptr[i + 1] or codes[p] == AMBIGUOUS:
-                if p > start:
-                    runs[n_runs, 0], runs[n_runs, 1] = start, p
-                    n_runs += 1
-                start = p + 1
-        run_ptr[i + 1] = n_runs
+    Unsigned numbers spare each look-up the test for a negative index.
+    """
+    return np.uint64(words[np.uint64(position)]) >> np.uint64(2 * (LONGEST_WORD - k))
 
 
 @kernel
 def _count_words(
     sequences: Sequences,
     k: int,
+    gap: int,
     columns: Ints,
     tally: Ints,
-    counts: NDArray[np.float32],
+    counts: Floats,
     indices: NDArray[np.int32],
     indptr: Ints,
 ) -> None:
-    """Fill a CSR matrix of counts. `tally` has a zero for each column."""
-    size = 0
+    """Fill a CSR matrix of counts that has one entry to spare. `tally` starts as zeros."""
+    words, second_half, size = sequences.words, np.uint64((1 << k) - 1), 0
     for i in range(len(indptr) - 1):
         for run in range(sequences.run_ptr[i], sequences.run_ptr[i + 1]):
-            for p in range(sequences.runs[run, 0], sequences.runs[run, 1] - k + 1):
-                column = columns[word_at(sequences.words, p, k)]
-                if tally[column] == 0:
-                    indices[size] = column
-                    size += 1
+            for p in range(sequences.runs[run, 0], sequences.runs[run, 1] - k - gap + 1):
+                word = (
+                    word_at(words, p, k) & ~second_half | word_at(words, p + gap, k) & second_half
+                )
+                column = np.uint64(columns[word])
+                indices[size] = column  # kept only if it is new: a branch would be unpredictable
+                size += tally[column] == 0
                 tally[column] += 1
         for entry in range(indptr[i], size):
-            counts[entry], tally[indices[entry]] = tally[indices[entry]], 0
+            counts[entry] = tally[indices[entry]]
+            tally[indices[entry]] = 0
         indptr[i + 1] = size

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.problems.motif_contrast import Contrast
 from sklearn_lssvm.problems.motif_features import SiteFeatures
-from sklearn_lssvm.problems.motif_scan import Sites
-from sklearn_lssvm.problems.motif_start import Contrast, random_sites, seeded_sites
+from sklearn_lssvm.problems.motif_scan import Sites, best_sites
+from sklearn_lssvm.problems.motif_start import random_matrices, seeded_matrices
 from sklearn_lssvm.solver import Planes, Problem, Rows
 
 
@@ -18,24 +19,21 @@ class MotifProblem(Problem):
     def __init__(
         self, contrast: Contrast, features: SiteFeatures, composition: Rows, seeded: bool
     ) -> None:
-        self.contrast, self.features, self.table, self.seeded = (
-            contrast,
-            features,
-            composition,
-            seeded,
-        )
+        self.contrast, self.sample = contrast, contrast.sample()
+        self.features, self.table, self.seeded = features, composition, seeded
         self.sample_weight, self.strata = contrast.sample_weight, contrast.positive.astype(np.int64)
         self.n_weights = features.size + composition.width
 
     def start(self, rng: np.random.Generator, attempt: int) -> Planes:
         contrast, width, n_motifs = self.contrast, self.features.width, self.features.n_motifs
         if self.seeded:
-            sites = seeded_sites(contrast, width, n_motifs, rng if attempt else None)
+            matrices = seeded_matrices(self.sample, width, n_motifs, rng if attempt else None)
         else:
-            sites = [
-                random_sites(contrast.sequences, width, contrast.both_strands, rng)
-                for _ in range(n_motifs)
-            ]
+            matrices = random_matrices(self.sample, width, n_motifs, rng)
+        sites = [
+            best_sites(contrast.sequences, matrix, contrast.both_strands, n_threads=self.n_threads)
+            for matrix in matrices
+        ]
         return self.planes(sites, contrast.positive)
 
     def loss_augmented(self, weights: Floats) -> Planes:

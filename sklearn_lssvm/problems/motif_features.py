@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel
 from sklearn_lssvm.problems.dna import Sequences, word_at, word_columns
@@ -88,7 +87,7 @@ class Composition(NamedTuple):
         """Centre the frequencies, and scale them to a total variance of 1."""
         if not k:
             return cls(0, both_strands, np.zeros(0), 1.0)
-        frequencies = _frequencies(sequences, k, both_strands)
+        frequencies = sequences.word_frequencies(k, both_strands)
         shares = sample_weight * (np.diff(frequencies.indptr) > 0)
         shares /= shares.sum() or 1.0
         mean = shares @ frequencies
@@ -98,19 +97,14 @@ class Composition(NamedTuple):
 
     def rows(self, sequences: Sequences, intercept: bool) -> Rows:
         """Return the features of each sequence; zeros for one without any word."""
-        matrix: Any = np.zeros((sequences.n_sequences, 0), np.float32)
+        matrix: Any = np.zeros((sequences.n_sequences, 0))
         if self.k:
-            matrix = _frequencies(sequences, self.k, self.both_strands) * np.float32(self.scale)
+            matrix = sequences.word_frequencies(self.k, self.both_strands)
+            matrix.data *= self.scale
         if self.mean.any():
             has_words, matrix = np.diff(matrix.indptr) > 0, matrix.toarray()
             matrix[has_words] -= self.scale * self.mean
         return Rows.of(matrix, intercept=intercept)
-
-
-def _frequencies(sequences: Sequences, k: int, both_strands: bool) -> sparse.csr_array:
-    counts = sequences.word_counts(k, both_strands)
-    counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-    return counts
 
 
 @kernel
@@ -132,7 +126,7 @@ def _fill(
             if start < 0:
                 continue
             for p in range(width):
-                cell = 4 * p + word_at(sequences.words, start + p, 1)
+                cell = 4 * p + np.int64(word_at(sequences.words, start + p, 1))
                 if strand[i, motif] < 0:  # Reversed and complemented, the cells run backwards.
                     cell = 4 * width - 1 - cell
                 data[size], indices[size] = 1.0, 4 * width * motif + cell

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges
 from sklearn_lssvm.problems.dna import Sequences, word_at, word_bases
 
 _STEP = 4  # bases scored by one look-up; the tables then fit the first-level cache
-_BLOCK = 512  # windows scored at a time
+_STRETCH = 12  # bases scored without a loop; `Sequences.words` has room for the overhang
+_STEP_BASES = word_bases(_STEP, np.arange(4**_STEP))
 
 
 class Sites(NamedTuple):
@@ -37,23 +38,24 @@ def best_sites(
     the window. Ties go to the first window, and there to the strand given.
     """
     n_sequences, width = sequences.n_sequences, len(matrix)
-    strands = [matrix, matrix[::-1, ::-1]] if both_strands else [matrix, matrix]
-    padded = np.zeros((-(-width // _STEP) * _STEP, 4, 2))
-    padded[:width] = np.stack(strands, axis=2)
-    # tables[t, word, strand] scores the word as bases 4t to 4t + 3 of a window.
-    steps = padded.reshape(-1, _STEP, 4, 2)
-    tables = frozen(steps[:, np.arange(_STEP), word_bases(_STEP)].sum(axis=2))
-    word_weights = frozen(np.zeros(1) if word_weights is None else word_weights)
+    word_weights = np.zeros(1) if word_weights is None else word_weights
     k = (len(word_weights).bit_length() - 1) // 2
+    # On this grid every sum is exact, so that equal windows tie wherever they lie, and a running
+    # total cannot drift along a chromosome. No weight moves by more than a sum's rounding error.
+    bound = np.abs(matrix).max(axis=1).sum() + (width + k + 1) * np.abs(word_weights).max()
+    grid = np.spacing(2 * bound)
+    matrix, word_weights = (np.round(part / grid) * grid for part in (matrix, word_weights))
+
+    padded = np.zeros((-(-width // _STRETCH) * _STRETCH, 4, 2))
+    padded[:width, :, 0] = matrix
+    padded[:width, :, 1] = matrix[::-1, ::-1] if both_strands else matrix
+    tables = padded.reshape(-1, _STEP, 4, 2)[:, np.arange(_STEP), _STEP_BASES].sum(axis=2)
 
     sites = Sites(
         np.empty(n_sequences, np.int64), np.empty(n_sequences, np.int8), np.empty(n_sequences)
     )
-
-    def scan(begin: int, end: int) -> None:
-        _scan(begin, end, sequences, width, tables, k, word_weights, np.empty((_BLOCK, 2)), *sites)
-
-    run_in_ranges(scan, sequences.ptr, 4 * len(tables) + 8, n_threads)
+    model = width, frozen(tables).reshape(-1), k, frozen(word_weights)
+    run_in_ranges(_scan, sequences.ptr, 4 * len(tables) + 8, n_threads, sequences, *model, *sites)
     return sites
 
 
@@ -66,52 +68,65 @@ def _scan(
     tables: Floats,
     k: int,
     word_weights: Floats,
-    scratch: Floats,
     position: Ints,
     strand: NDArray[np.int8],
     score: Floats,
 ) -> None:
+    """Slide a window along each run, with the total weight of the words that overlap it."""
+    words = sequences.words
     for i in range(begin, end):
-        position[i], strand[i], best = -1, 1, -np.inf
+        site, best = -1, -np.inf
         for run in range(sequences.run_ptr[i], sequences.run_ptr[i + 1]):
-            words = sequences.words[sequences.runs[run, 0] : sequences.runs[run, 1]]
-            for first in range(0, len(words) - width + 1, _BLOCK):
-                scores = scratch[: min(len(words) - width + 1 - first, _BLOCK)]
-                _score_overlapping_words(words, first, width, k, word_weights, scores)
-                _score_windows(words[first:], tables, scores)
-                for p in range(len(scores)):
-                    value = max(scores[p, 0], scores[p, 1])
-                    if value > best:
-                        best, position[i] = value, sequences.runs[run, 0] + first + p
-                        strand[i] = 1 if scores[p, 0] >= scores[p, 1] else -1
-        score[i] = best if position[i] >= 0 else 0.0
+            start, stop, overlapping = sequences.runs[run, 0], sequences.runs[run, 1], 0.0
+            words_end = stop - k + 1 if k else 0
+            for p in range(start, start + width):
+                if p >= words_end:
+                    break
+                overlapping += word_weights[word_at(words, p, k)]
+            for p in range(start, stop - width + 1):
+                forward, reverse = _window_scores(words, p, width, tables)
+                value = overlapping + (forward if forward > reverse else reverse)
+                if value > best:
+                    site, best = p, value
+                if k:
+                    entering, leaving, change = p + width, p - k + 1, 0.0
+                    if entering < words_end:
+                        change = word_weights[word_at(words, entering, k)]
+                    if leaving >= start:
+                        change -= word_weights[word_at(words, leaving, k)]
+                    overlapping += change
+        position[i], strand[i], score[i] = site, 1, 0.0
+        if site >= 0:
+            forward, reverse = _window_scores(words, site, width, tables)
+            strand[i], score[i] = 1 if forward >= reverse else -1, best
 
 
-@kernel
-def _score_windows(words: NDArray[np.uint16], tables: Floats, scores: Floats) -> None:
-    """Add to `scores` (n, 2) those of the first n windows, on both strands."""
-    for t in range(len(tables)):
-        table, shifted = tables[t], words[_STEP * t :]
-        for p in range(len(scores)):
-            word = np.uint8(shifted[p] >> 8)
-            scores[p, 0] += table[word, 0]
-            scores[p, 1] += table[word, 1]
+@inlined
+def _window_scores(
+    words: NDArray[np.uint16], position: int, width: int, tables: Floats
+) -> tuple[float, float]:
+    """Score a window on both strands."""
+    forward, reverse = _stretch_scores(words, position, 0, tables)
+    offset = _STRETCH
+    # The second test never fails. It keeps LLVM from vectorising a loop of one or two turns.
+    while offset < width and forward < np.inf:
+        more = _stretch_scores(words, position, offset, tables)
+        forward, reverse, offset = forward + more[0], reverse + more[1], offset + _STRETCH
+    return forward, reverse
 
 
-@kernel
-def _score_overlapping_words(
-    words: NDArray[np.uint16], first: int, width: int, k: int, weights: Floats, scores: Floats
-) -> None:
-    """Set `scores` (n, 2) to the weight of the words that overlap each window from `first`."""
-    n_words = len(words) - k + 1 if k else 0
-    total = 0.0
-    for q in range(max(first - k + 1, 0), min(first + width, n_words)):
-        total += weights[word_at(words, q, k)]
-    for p in range(len(scores)):
-        scores[p, 0] = scores[p, 1] = total
-        leaving, entering, change = first + p - k + 1, first + p + width, 0.0
-        if 0 <= leaving < n_words:
-            change -= weights[word_at(words, leaving, k)]
-        if entering < n_words:
-            change += weights[word_at(words, entering, k)]
-        total += change
+@inlined
+def _stretch_scores(
+    words: NDArray[np.uint16], position: int, offset: int, tables: Floats
+) -> tuple[float, float]:
+    """Score `_STRETCH` bases of a window, from `offset` on, on both strands.
+
+    `tables` is flat, and its entry [t, word, strand] scores a word as bases 4t to 4t + 3.
+    """
+    forward, reverse = 0.0, 0.0
+    for t in range(_STRETCH // _STEP):
+        word = word_at(words, position + offset + _STEP * t, _STEP)
+        entry = np.uint64(2 * 4**_STEP * t + 2 * 4**_STEP // _STEP * offset) + word + word
+        forward += tables[entry]
+        reverse += tables[entry + np.uint64(1)]
+    return forward, reverse

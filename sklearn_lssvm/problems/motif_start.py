@@ -1,120 +1,139 @@
-"""Where motif training starts: sites seeded from enriched words, or drawn at random."""
-
-from typing import NamedTuple
+"""The weight matrices whose best sites start motif training: seeded, or drawn at random."""
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import rel_entr
+from sklearn.linear_model import LogisticRegression
 
 from sklearn_lssvm._kernels import Floats
-from sklearn_lssvm.problems.dna import Sequences, word_bases, word_columns
-from sklearn_lssvm.problems.motif_scan import Sites, best_sites
+from sklearn_lssvm.problems.motif_contrast import Contrast, Split
+from sklearn_lssvm.problems.motif_scan import best_sites
+from sklearn_lssvm.problems.motif_seeds import enriched_words
 
-_SEED_LENGTH = 6
-_N_SEEDS = 6
-_REFINEMENTS = 3
-
-
-class Candidate(NamedTuple):
-    sites: Sites
-    separation: float
-    passed: NDArray[np.bool_]  # the sequences whose site scores above the best threshold
+_N_SEEDS = 8
+_TRIAL_ROUNDS, _FINAL_ROUNDS = 3, 4
+_SHIFTS = (0, -1, 1, -2, 2)
+_PSEUDOCOUNTS = 4.0  # in each column, shared as in the negatives
+_TAPER = 0.3  # how much less information counts at the ends of a window than in its middle
+_MOST_MASKED = 4  # sites of one motif in one sequence
 
 
-class Contrast(NamedTuple):
-    """Positive sequences against negative ones."""
+def seeded_matrices(
+    sample: Contrast, width: int, n_motifs: int, rng: np.random.Generator | None
+) -> list[Floats]:
+    """Grow each motif from the best of several enriched words or, with `rng`, from a random one.
 
-    sequences: Sequences
-    positive: NDArray[np.bool_]
-    sample_weight: Floats
-    both_strands: bool
+    A motif has to explain what dinucleotides and the earlier motifs do not, and cannot reuse
+    their sites.
+    """
+    if rng is not None:  # The Bayesian bootstrap: even the same word then grows differently.
+        weights = sample.sample_weight * rng.exponential(size=len(sample.positive))
+        sample = sample._replace(sample_weight=weights)
+    known = [sample.sequences.word_frequencies(2, sample.both_strands).toarray()]
+    matrices = []
+    for _ in range(n_motifs):
+        grower = _Grower(_balanced(sample, np.column_stack(known)), width)
+        words = enriched_words(grower.contrast, width, _N_SEEDS)
+        if rng is None:
+            matrix = grower.best_motif(words, _SHIFTS)
+        else:
+            word = words[(rng.geometric(0.4) - 1) % len(words)]
+            matrix = grower.best_motif([word], (int(rng.choice(_SHIFTS)),))
+        matrices.append(matrix)
+        if len(matrices) < n_motifs:
+            split = grower.split(matrix)
+            known.append(split.passed)
+            sample = _masked(sample, matrix, split.threshold)
+    return matrices
 
-    @property
-    def signed_shares(self) -> Floats:
-        """Weights that add up to 1 over the positives and to −1 over the negatives."""
-        totals = np.bincount(self.positive, self.sample_weight, 2)
-        totals = np.where(totals > 0, totals, 1.0) * [-1, 1]
-        return self.sample_weight / totals[self.positive.astype(int)]
 
-    def judge(self, sites: Sites) -> Candidate:
-        """Find the threshold on site scores that passes most positives less negatives."""
-        scores = np.where(sites.position >= 0, sites.score, -np.inf)
-        order = np.argsort(-scores, kind="stable")
-        ranked = scores[order]
-        can_cut = np.append(ranked[1:] < ranked[:-1], np.isfinite(ranked[-1]))
-        separation = np.where(can_cut, np.cumsum(self.signed_shares[order]), -np.inf)
-        cut = separation.argmax()
-        return Candidate(sites, separation[cut], (scores >= ranked[cut]) & (sites.position >= 0))
+def random_matrices(
+    sample: Contrast, width: int, n_motifs: int, rng: np.random.Generator
+) -> list[Floats]:
+    """Return windows drawn uniformly from the positives, one-hot.
 
-    def frequencies(self, candidate: Candidate, width: int, prior: float) -> Floats:
-        """Return the base frequencies, (width, 4), of the positives' sites that passed."""
-        sites, chosen = candidate.sites, candidate.passed & self.positive
-        bases = self.sequences.windows(sites.position[chosen], sites.strand[chosen], width)
-        weights = self.sample_weight[chosen] / self.sample_weight.max()
-        counts = np.array([np.bincount(column, weights, 4) for column in bases.T]) + prior
+    Sites drawn independently would have nothing in common, so that the first convex optimum
+    would be a flat matrix, which CCCP never leaves.
+    """
+    sequences = sample.sequences
+    n_windows = np.maximum(sequences.runs[:, 1] - sequences.runs[:, 0] - width + 1, 0)
+    n_windows *= np.repeat(sample.positive, np.diff(sequences.run_ptr))
+    if not n_windows.any():
+        return [np.zeros((width, 4))] * n_motifs
+    runs = rng.choice(len(n_windows), n_motifs, p=n_windows / n_windows.sum())
+    starts = sequences.runs[runs, 0] + rng.integers(n_windows[runs])
+    return list(np.eye(4)[sequences.codes()[starts[:, None] + np.arange(width)]])
+
+
+class _Grower:
+    """Turns words into log-odds matrices, by finding sites and counting their bases in turn."""
+
+    def __init__(self, contrast: Contrast, width: int) -> None:
+        self.contrast, self._width = contrast, width
+        self._background = np.maximum(contrast.base_frequencies(), 0.01)
+
+    def best_motif(self, words: list[Floats], shifts: tuple[int, ...]) -> Floats:
+        """Grow all `words` a little, and then the best of them from each of `shifts`."""
+        seeds = [self._centred_word(word) for word in words]
+        _, best = self._best([self._grow(seed, _TRIAL_ROUNDS, centre=True) for seed in seeds])
+        flank = max(map(abs, shifts))
+        wide = self._log_odds(self.contrast.site_counts(best, self._width, flank))
+        shifted = [wide[flank + shift :][: self._width] for shift in shifts]
+        return self._best([self._grow(seed, _FINAL_ROUNDS, centre=False) for seed in shifted])[0]
+
+    def split(self, matrix: Floats) -> Split:
+        contrast = self.contrast
+        return contrast.split(best_sites(contrast.sequences, matrix, contrast.both_strands))
+
+    def _grow(self, matrix: Floats, n_rounds: int, *, centre: bool) -> tuple[Floats, Split]:
+        split, flank = self.split(matrix), self._width // 2 * centre
+        for _ in range(n_rounds):
+            counts = self.contrast.site_counts(split, self._width, flank)
+            matrix = self._log_odds(self._most_informative(counts))
+            split = self.split(matrix)
+        return matrix, split
+
+    def _most_informative(self, counts: Floats) -> Floats:
+        """Return the `width` rows with the most information, which counts more in their middle."""
+        information = rel_entr(self._frequencies(counts), self._background).sum(axis=1)
+        information *= counts.sum(axis=1)  # Flanks beyond the end of a sequence have few counts.
+        taper = 1 - _TAPER * np.linspace(-1, 1, self._width) ** 2
+        return counts[np.correlate(information, taper).argmax() :][: self._width]
+
+    def _centred_word(self, word: Floats) -> Floats:
+        room = self._width - len(word)
+        return np.pad(word, ((room // 2, room - room // 2), (0, 0)))
+
+    def _frequencies(self, counts: Floats) -> Floats:
+        counts = counts + _PSEUDOCOUNTS * self._background
         return counts / counts.sum(axis=1, keepdims=True)
 
-    def base_frequencies(self) -> Floats:
-        """Return the frequencies of A, C, G and T in the negatives."""
-        counts = (self.sample_weight * ~self.positive) @ self.sequences.word_counts(1, False)
-        counts = (counts + counts[::-1] if self.both_strands else counts) + 1e-9
-        return counts / counts.sum()
+    def _log_odds(self, counts: Floats) -> Floats:
+        return np.log(self._frequencies(counts) / self._background)
+
+    @staticmethod
+    def _best(grown: list[tuple[Floats, Split]]) -> tuple[Floats, Split]:
+        return max(grown, key=lambda motif: motif[1].enrichment)
 
 
-def random_sites(
-    sequences: Sequences, width: int, both_strands: bool, rng: np.random.Generator
-) -> Sites:
-    """Draw one window in each sequence, uniformly."""
-    n_windows = np.maximum(sequences.runs[:, 1] - sequences.runs[:, 0] - width + 1, 0)
-    before = np.append(0, np.cumsum(n_windows))
-    first, counts = before[sequences.run_ptr[:-1]], np.diff(before[sequences.run_ptr])
-    drawn = (first + rng.integers(np.maximum(counts, 1)))[counts > 0]
-    run = np.searchsorted(before, drawn, "right") - 1
-    position = np.full(len(counts), -1)
-    position[counts > 0] = sequences.runs[run, 0] + drawn - before[run]
-    strand = rng.choice(np.array([1, -1 if both_strands else 1], np.int8), len(counts))
-    return Sites(position, strand, np.zeros(len(counts)))
+def _balanced(contrast: Contrast, known: Floats) -> Contrast:
+    """Reweigh the sequences so that the features `known` hardly tell the classes apart.
+
+    Each weight is multiplied by the chance of the other class under a logistic regression: the
+    overlap weights of Li, Morgan and Zaslavsky (2018).
+    """
+    spread = known.std(axis=0)
+    features = (known - known.mean(axis=0)) / np.where(spread > 1e-9, spread, 1.0)
+    weights = contrast.shares().sum(axis=0) * len(known) / 2
+    model = LogisticRegression(C=0.1).fit(features, contrast.positive, sample_weight=weights)
+    chance = model.predict_proba(features)[:, 1]
+    return contrast._replace(sample_weight=weights * np.abs(contrast.positive - chance))
 
 
-def seeded_sites(
-    contrast: Contrast, width: int, n_motifs: int, rng: np.random.Generator | None
-) -> list[Sites]:
-    """Grow each motif from the best of several enriched words; with `rng`, from a random one."""
-    found = []
-    for _ in range(n_motifs):
-        seeds = _enriched_words(contrast, min(width, _SEED_LENGTH))
-        if rng is not None:
-            seeds = [seeds[rng.integers(len(seeds))]]
-        background = contrast.base_frequencies()
-        candidates = []
-        for word in seeds:
-            matrix = np.zeros((width, 4))
-            matrix[(width - len(word)) // 2 + np.arange(len(word)), word] = 1.0
-            candidates.append(_refine(contrast, matrix, background))
-        best = max(candidates, key=lambda candidate: candidate.separation)
-        matrix = np.log(contrast.frequencies(best, width, 1.0) / background)
-        for shift in (-2, -1, 1, 2):
-            shifted = np.pad(matrix, ((2, 2), (0, 0)))[2 + shift : 2 + shift + width]
-            candidate = _refine(contrast, shifted, background)
-            best = candidate if candidate.separation > best.separation else best
-        found.append(best.sites)
-        # The next motif has to explain the positives that this one does not.
-        unexplained = np.where(best.passed & contrast.positive, 0.01, 1.0)
-        contrast = contrast._replace(sample_weight=contrast.sample_weight * unexplained)
-    return found
-
-
-def _enriched_words(contrast: Contrast, k: int) -> list[NDArray[np.int64]]:
-    present = contrast.sequences.word_counts(k, contrast.both_strands).sign()
-    shares = contrast.signed_shares
-    enrichment = (shares @ present) / np.sqrt(np.abs(shares) @ present + 0.01)
-    _, word_of_column = np.unique(word_columns(k, contrast.both_strands), return_index=True)
-    return list(word_bases(k)[word_of_column[np.argsort(-enrichment, kind="stable")[:_N_SEEDS]]])
-
-
-def _refine(contrast: Contrast, matrix: Floats, background: Floats) -> Candidate:
-    """Alternate finding sites and estimating their log-odds matrix."""
-    candidate = contrast.judge(best_sites(contrast.sequences, matrix, contrast.both_strands))
-    for _ in range(_REFINEMENTS):
-        matrix = np.log(contrast.frequencies(candidate, len(matrix), 1.0) / background)
-        candidate = contrast.judge(best_sites(contrast.sequences, matrix, contrast.both_strands))
-    return candidate
+def _masked(contrast: Contrast, matrix: Floats, threshold: float) -> Contrast:
+    """Hide the sites that score at least `threshold`."""
+    sequences = contrast.sequences
+    for _ in range(_MOST_MASKED):
+        sites = best_sites(sequences, matrix, contrast.both_strands)
+        hidden = sites.position[(sites.position >= 0) & (sites.score >= threshold)]
+        sequences = sequences.masked(hidden, len(matrix))
+    return contrast._replace(sequences=sequences)
