@@ -1,0 +1,113 @@
+"""Finding the length of w, which a problem need not state."""
+
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.problems.user.calls import Answer, Samples, as_answer, defines, each, infer
+from sklearn_lssvm.problems.user.vectors import length_of
+
+_LONGEST_TRIED = 2**22
+_SECONDS_TO_SEARCH = 5
+
+
+def find_length(problem: Any, samples: Samples, *, ask_initial_latent: bool = True) -> int:
+    """Return the problem's `n_weights`, or else the length of some Φ of the first sample."""
+    stated = problem.n_weights
+    if stated is not None:
+        if not isinstance(stated, Integral) or stated < 1:
+            raise ValueError(f"n_weights must be a positive integer or None, got {stated!r}.")
+        return int(stated)
+
+    first = samples.part(0, 1)
+    if ask_initial_latent and defines(problem, "initial_latent"):
+        answers = initial_answers(problem, first, np.random.default_rng(0))
+    elif defines(problem, "candidates"):
+        answers = each("candidates", lambda x: next(listed(problem, x)), first.indices, first.xs)
+    else:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return _search(problem, first)
+    return _length_at(problem, first, answers[0])
+
+
+def initial_answers(problem: Any, samples: Samples, rng: np.random.Generator) -> list[Answer]:
+    """Return each sample's true y with its `initial_latent`."""
+    columns = samples.xs, samples.ys, [rng] * len(samples)
+    latent = each("initial_latent", problem.initial_latent, samples.indices, *columns)
+    return list(zip(samples.ys, latent, strict=True))
+
+
+def listed(problem: Any, x: Any) -> Iterator[Answer]:
+    """Yield the `candidates` of x, checked."""
+    is_empty = True
+    for candidate in problem.candidates(x):
+        is_empty = False
+        yield as_answer(candidate)
+    if is_empty:
+        raise ValueError("candidates must yield at least one (y, h), but gave none.")
+
+
+def _length_at(problem: Any, sample: Samples, answer: Answer) -> int:
+    def length(x: Any) -> int:
+        return length_of(problem.joint_feature(x, *answer))
+
+    return each("joint_feature", length, sample.indices, sample.xs)[0]
+
+
+def _search(problem: Any, sample: Samples) -> int:
+    """Break the circle that Φ needs an h, h needs a w, and w needs the length of Φ.
+
+    A length is right if `complete` accepts a w of it, and gives an h whose Φ has it too.
+    """
+    # Compiled code may read past the end of a w that is too short. Here it finds more zeros.
+    zeros = np.zeros(_LONGEST_TRIED)
+
+    def length_after(n: int) -> int:
+        weights: Floats = zeros[:n] if n <= len(zeros) else np.zeros(n)
+        return _length_at(problem, sample, infer(problem, "complete", weights, sample)[0])
+
+    likely = list(_lengths_at_guesses(problem, sample))
+    width = max((getattr(sample.xs[0], "shape", None) or (1,))[-1], 1)
+    multiples = range(width, min(1000 * width, _LONGEST_TRIED), width)
+    deadline, first_error = time.monotonic() + _SECONDS_TO_SEARCH, None
+    for n in chain(likely, multiples, range(1, 5000), [_LONGEST_TRIED]):
+        try:
+            length = length_after(n)
+            if length == n or length_after(length) == length:
+                return length
+        except Exception as error:
+            first_error = first_error or error
+        if time.monotonic() > deadline:
+            break
+
+    advice = f"Give {type(problem).__name__} an attribute n_weights, or a method initial_latent."
+    if likely and first_error:  # Then the length is probably right, and the code at fault.
+        raise _advised(first_error, f"w had length {likely[0]}. If that is wrong: {advice}")
+    raise ValueError(
+        f"Cannot tell the length of w, as complete worked with none that was tried. {advice}"
+    ) from first_error
+
+
+def _advised(error: Exception, advice: str) -> Exception:
+    error.args = (f"{error.args[0]} {advice}",)
+    return error
+
+
+def _lengths_at_guesses(problem: Any, sample: Samples) -> Iterator[int]:
+    """Yield the length of Φ at each usual form of h that `joint_feature` accepts."""
+    x, y = sample.xs[0], sample.ys[0]
+    guesses = [0, None, (0, 0), [], y]
+    for sequence in (y, x):
+        with suppress(TypeError):
+            guesses.append(np.zeros(len(sequence), int))
+    for h in guesses:
+        with suppress(Exception):
+            yield length_of(problem.joint_feature(x, y, h))
