@@ -4,8 +4,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats, Ints
@@ -21,7 +19,8 @@ from sklearn_lssvm.estimators.graphs import PackedSets, pack_sets
 from sklearn_lssvm.estimators.layout import Layout
 from sklearn_lssvm.metrics import conll_score
 from sklearn_lssvm.problems.edge_features import PAIR_FEATURES, PairFunction
-from sklearn_lssvm.problems.forest import ForestProblem, inside_clusters, spanning_links
+from sklearn_lssvm.problems.forest import ForestProblem, LinkCosts
+from sklearn_lssvm.problems.spanning import Graphs
 from sklearn_lssvm.sets import number_ids
 
 
@@ -43,6 +42,10 @@ class LatentSSVMClusterer(BaseLatentSSVM):
     ----------
     false_link_cost : float, default=1.0
         The loss of a link between two true clusters. Lower values give larger clusters.
+    wrong_link_cost : float, default=None
+        Replaces `false_link_cost` for a link whose later item is not new: it is also paired with
+        an earlier item of its own cluster. The missed link counts besides, so 0 charges such a
+        mix-up once and not twice. That suits coreference, where many mix-ups cannot be avoided.
     structure : {"forest", "antecedent"}, default="forest"
         Allow any forest, or let each item link to at most one earlier item.
     pair_features : {"absdiff", "sqdiff", "product"} or callable, default="absdiff"
@@ -90,6 +93,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         self,
         *,
         false_link_cost: float = 1.0,
+        wrong_link_cost: float | None = None,
         structure: str = "forest",
         pair_features: str | PairFunction = "absdiff",
         n_neighbors: int | None = None,
@@ -108,6 +112,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         verbose: int = 0,
     ) -> None:
         self.false_link_cost = false_link_cost
+        self.wrong_link_cost = wrong_link_cost
         self.structure = structure
         self.pair_features = pair_features
         self.n_neighbors = n_neighbors
@@ -192,8 +197,8 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             The earlier and the later item of each link, as indices into its set or the flat rows.
         """
         packed = self._pack(X, groups)
-        links, ptr = self._links(packed, y)
-        return _as_given(packed.graphs.edges[links], ptr, packed.layout)
+        links = self._links(packed) if y is None else self._true_links(packed, y)
+        return _as_given(packed.graphs.select(links), packed.layout)
 
     def decision_function(self, X: Any, groups: Any = None) -> Floats | list[Floats]:
         """Score each candidate pair.
@@ -235,7 +240,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         """
         packed = self._pack(X, groups)
         if packed.given is None:
-            return _as_given(packed.graphs.edges, packed.graphs.edge_ptr, packed.layout)
+            return _as_given(packed.graphs, packed.layout)
         edges = [graph.edges.astype(np.int64) for graph in packed.given]
         return edges if packed.layout.is_list else edges[0]
 
@@ -277,10 +282,13 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         labels = _true_clusters(y, packed.layout)
         weights = packed.layout.weights(sample_weight, "set")
         self._fitted_with_groups_ = packed.layout.is_grouped
-        cost, antecedent = float(self.false_link_cost), self.structure == "antecedent"
-        problem = ForestProblem(packed.graphs, packed.features, labels, weights, cost, antecedent)
+        wrong = self.false_link_cost if self.wrong_link_cost is None else self.wrong_link_cost
+        costs = LinkCosts(float(self.false_link_cost), float(wrong))
+        problem = ForestProblem(
+            packed.graphs, packed.features, labels, weights, costs, self._is_antecedent()
+        )
 
-        if not problem.n_true_links[weights > 0].any():
+        if not problem.n_true_links[problem.sample_weight > 0].any():
             raise ValueError(
                 "No candidate pair joins two items of a true cluster, so there is only one class "
                 "of pair to learn from. Items of one cluster need the same label in y."
@@ -294,6 +302,8 @@ class LatentSSVMClusterer(BaseLatentSSVM):
 
     def _check_parameters(self) -> None:
         check_number("false_link_cost", self.false_link_cost, 0, LARGEST)
+        if self.wrong_link_cost is not None:
+            check_number("wrong_link_cost", self.wrong_link_cost, 0, LARGEST)
         check_option("structure", self.structure, ("forest", "antecedent"))
         if not callable(self.pair_features):
             check_option("pair_features, unless it is callable,", self.pair_features, PAIR_FEATURES)
@@ -301,6 +311,9 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             check_integer("n_neighbors", self.n_neighbors, 1)
         check_number("threshold", self.threshold)
         check_flag("fit_intercept", self.fit_intercept)
+
+    def _is_antecedent(self) -> bool:
+        return self.structure == "antecedent"
 
     def _publish(self, problem: ForestProblem, weights: Floats) -> None:
         self.coef_, self.intercept_ = weights, 0.0
@@ -326,19 +339,21 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             )
         return packed.features.scores(weights, self._n_threads())
 
-    def _links(self, packed: PackedSets, y: Any = None) -> tuple[Ints, Ints]:
-        graphs, scores, n_threads = packed.graphs, self._scores(packed), self._n_threads()
-        antecedent = self.structure == "antecedent"
-        if y is None:
-            return graphs.best_links(scores, antecedent, n_threads, floor=self.threshold)
-        inside = inside_clusters(graphs, _true_clusters(y, packed.layout))
-        return spanning_links(graphs, scores, inside, antecedent, n_threads)
+    def _links(self, packed: PackedSets) -> Ints:
+        return packed.graphs.best_links(
+            self._scores(packed), self._is_antecedent(), self._n_threads(), self.threshold
+        )
+
+    def _true_links(self, packed: PackedSets, y: Any) -> Ints:
+        inside = packed.graphs.edges_inside(_true_clusters(y, packed.layout))
+        links = packed.graphs.select(inside).best_links(
+            self._scores(packed)[inside], self._is_antecedent(), self._n_threads(), -np.inf
+        )
+        return inside[links]
 
     def _clusters(self, packed: PackedSets) -> Ints:
         """Return the packed items' clusters, numbered through in order of first appearance."""
-        n_items, ends = packed.layout.ptr[-1], packed.graphs.edges[self._links(packed)[0]]
-        forest = sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), (n_items, n_items))
-        return number_ids(connected_components(forest, directed=False)[1], "clusters")
+        return number_ids(packed.graphs.trees(self._links(packed)), "clusters")
 
 
 def _true_clusters(y: Any, layout: Layout) -> Ints:
@@ -348,8 +363,9 @@ def _true_clusters(y: Any, layout: Layout) -> Ints:
     return np.concatenate(labels)[layout.order]
 
 
-def _as_given(edges: Any, ptr: Ints, layout: Layout) -> Ints | list[Ints]:
+def _as_given(graphs: Graphs, layout: Layout) -> Ints | list[Ints]:
     """Renumber packed edges by the items of each set of a list, or by the flat rows."""
+    edges, ptr = graphs.edges, graphs.edge_ptr
     if not layout.is_list:
         return layout.order[edges]
     return layout.split(edges - np.repeat(layout.ptr[:-1], np.diff(ptr))[:, None], ptr)

@@ -130,8 +130,12 @@ def _pack_items(clusterer: Any, items: Any, layout: Layout, intercept: bool) -> 
     way_out = "Set n_neighbors, for example to 10, so that only close items are paired."
     _check_size(n_edges.sum(), "Lower n_neighbors." if n_neighbors else way_out)
 
-    pairs = [_candidate_pairs(items[a:b], n_neighbors) for a, b in pairwise(layout.ptr)]
-    edges, edge_ptr = _number_through(pairs, layout.ptr), np.cumsum([0, *map(len, pairs)])
+    if n_neighbors is None or n_neighbors >= sizes.max(initial=0) - 1:
+        edges = _all_pairs(layout.ptr)
+    else:
+        pairs = [_near_pairs(items[a:b], n_neighbors) for a, b in pairwise(layout.ptr)]
+        edges = _number_through(pairs, layout.ptr)
+    edge_ptr = np.searchsorted(edges[:, 0], layout.ptr.astype(np.int32))
     pair = clusterer.pair_features
     pair = partial(_call_checked, pair) if callable(pair) else pair
     features: EdgeFeatures = Rows.of(np.empty((0, 0)))
@@ -140,18 +144,30 @@ def _pack_items(clusterer: Any, items: Any, layout: Layout, intercept: bool) -> 
     return PackedSets(Graphs(layout.ptr, edge_ptr, edges), features, layout)
 
 
-def _candidate_pairs(items: Any, n_neighbors: int | None) -> NDArray[np.integer]:
-    """Return the sorted pairs i < j: all, or those where one is among the other's nearest."""
+def _all_pairs(item_ptr: Ints) -> Edges:
+    """Pair each item with all later ones of its set."""
+    item = np.arange(item_ptr[-1], dtype=np.int32)
+    n_later = np.repeat(item_ptr[1:], np.diff(item_ptr)) - item - 1
+    first_edge = np.cumsum(n_later) - n_later
+    edges = np.empty((n_later.sum(), 2), np.int32)
+    edges[:, 0] = np.repeat(item, n_later)
+    edges[:, 1] = np.repeat((item + 1 - first_edge).astype(np.int32), n_later)
+    edges[:, 1] += np.arange(len(edges), dtype=np.int32)
+    return edges
+
+
+def _near_pairs(items: Any, n_neighbors: int) -> NDArray[np.integer]:
+    """Return the sorted pairs i < j of one set in which one item is among the other's nearest."""
     n_items = items.shape[0]
-    if n_neighbors is None or n_neighbors >= n_items - 1:
-        return np.column_stack(np.triu_indices(n_items, 1)).astype(np.int32)
+    if n_neighbors >= n_items - 1:
+        return _all_pairs(np.array([0, n_items]))
     points = items if items.dtype.kind == "f" else items.astype(np.float32)
     nearest = (
         NearestNeighbors(n_neighbors=n_neighbors).fit(points).kneighbors(return_distance=False)
     )
     item = np.arange(n_items)[:, None]
-    keys = np.unique(np.minimum(item, nearest) * n_items + np.maximum(item, nearest))
-    return np.column_stack(np.divmod(keys, n_items))
+    keys = np.sort(np.minimum(item, nearest) * n_items + np.maximum(item, nearest), axis=None)
+    return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_items))
 
 
 def _number_through(pairs: list[NDArray[np.integer]], item_ptr: Ints) -> Edges:

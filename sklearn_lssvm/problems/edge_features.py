@@ -1,5 +1,6 @@
 """The features of a graph's edges: stored, or computed from the two items when needed."""
 
+import copy
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
@@ -41,9 +42,17 @@ class EdgeFeatures(Protocol):
 def item_pairs(items: Any, edges: Edges, pair: str | PairFunction, intercept: bool) -> EdgeFeatures:
     """Describe the `edges` between rows of `items` by a function, or a name in `PAIR_FEATURES`."""
     if isinstance(pair, str) and not sparse.issparse(items):
-        return _DenseItemPairs(items, edges, pair, intercept)
+        return _DenseItemPairs(Rows.of(items).matrix(), edges, pair, intercept)
     features = _ItemPairs(items, edges, pair, intercept)
     return features.stored() if len(edges) * features.row_size <= _VALUES_KEPT else features
+
+
+def select_edges(features: EdgeFeatures, chosen: Ints) -> EdgeFeatures:
+    """Return the features of the `chosen` edges alone."""
+    if isinstance(features, Rows):
+        return Rows.of(features.matrix()[chosen], intercept=features.intercept)
+    assert isinstance(features, _ItemPairs)
+    return features.select(chosen)
 
 
 class _ItemPairs:
@@ -66,6 +75,11 @@ class _ItemPairs:
 
     def sums(self, chosen: Ints, ptr: Ints) -> Rows:
         return self._stacked(self._edges[chosen]).sums(np.arange(len(chosen)), ptr)
+
+    def select(self, chosen: Ints) -> "_ItemPairs":
+        selection = copy.copy(self)
+        selection._edges = self._edges[chosen]
+        return selection
 
     def stored(self) -> Rows:
         return self._stacked(self._edges)
@@ -94,7 +108,7 @@ class _DenseItemPairs(_ItemPairs):
 
     def scores(self, weights: Floats, n_threads: int) -> Floats:
         scores = np.empty(len(self._edges))
-        items, kind = Rows.of(self._items).matrix(), list(PAIR_FEATURES).index(str(self._pair))
+        items, kind = frozen(self._items), list(PAIR_FEATURES).index(str(self._pair))
         arguments = (items, frozen(self._edges), kind, frozen(weights, np.float64), scores)
         run_in_ranges(_score_pairs, len(scores), self.width + 8, n_threads, *arguments)
         return scores

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges
 from sklearn_lssvm.problems.edge_features import Edges
 
 
@@ -21,10 +23,24 @@ class Graphs(NamedTuple):
     edge_ptr: Ints
     edges: Edges
 
+    def edges_inside(self, labels: Ints) -> Ints:
+        """Return the numbers of the edges whose items have the same label."""
+        return np.flatnonzero(labels[self.edges[:, 0]] == labels[self.edges[:, 1]])
+
+    def select(self, chosen: Ints) -> "Graphs":
+        """Keep all items, but only the `chosen` edges, which are in order."""
+        return Graphs(self.item_ptr, np.searchsorted(chosen, self.edge_ptr), self.edges[chosen])
+
+    def trees(self, links: Ints) -> NDArray[np.int32]:
+        """Return a number for each item, which is the same where `links` join them."""
+        shape = (self.item_ptr[-1],) * 2
+        forest = sparse.coo_array((np.ones(len(links)), tuple(self.edges[links].T)), shape)
+        return connected_components(forest, directed=False)[1]
+
     def best_links(
         self, gains: Floats, antecedent: bool, n_threads: int, floor: float = 0.0
-    ) -> tuple[Ints, Ints]:
-        """Return the edges of the structure with the highest total gain, and their pointer array.
+    ) -> Ints:
+        """Return, in order, the numbers of the edges in the structure of highest total gain.
 
         Only edges whose gain is above `floor` are taken. The structure is any forest or, with
         `antecedent`, one in which each item links to at most one earlier item.
@@ -37,8 +53,7 @@ class Graphs(NamedTuple):
         else:
             scratch = np.arange(len(best), dtype=np.int32), np.empty(len(linked), np.int32)
             run_in_ranges(_maximum_forests, self.edge_ptr, 24, n_threads, *arrays, best, *scratch)
-        links = np.flatnonzero(linked)
-        return links, np.searchsorted(links, self.edge_ptr)
+        return np.flatnonzero(linked)
 
 
 @kernel
@@ -92,7 +107,7 @@ def _maximum_forests(
                     linked[e], parent[_root(parent, later)] = True, _root(parent, earlier)
 
 
-@kernel
+@inlined
 def _offer_edges(
     live: NDArray[np.int32],
     edges: Edges,
@@ -114,7 +129,7 @@ def _offer_edges(
     return n_live
 
 
-@kernel
+@inlined
 def _root(parent: NDArray[np.int32], item: int) -> int:
     while parent[item] != item:
         parent[item] = parent[parent[item]]
