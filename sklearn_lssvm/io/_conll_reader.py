@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -65,9 +65,10 @@ def read_conll(path: FilePath) -> list[Document]:
     ``#end document``. It has a row for each token and a blank line after each sentence. Tabs or
     spaces separate any number of columns.
 
-    The last column holds brackets, read from left to right, with or without ``|`` between them:
-    ``(7`` opens a mention of entity 7, ``7)`` closes the latest one, and ``(7)`` does both.
-    ``-``, ``_``, ``*`` or nothing stands for no bracket.
+    The last column holds brackets, read from left to right, with ``|``, a space or nothing between
+    them: ``(7`` opens a mention of entity 7, ``7)`` closes the latest one, and ``(7)`` does both.
+    ``-``, ``_``, ``*`` or nothing stands for no bracket. Brackets before the last space are
+    ignored only if they line up as a column of their own through the sentence.
 
     The word follows the token's number, which is in one of the first three columns. Where there
     is no number, the word is the first column. With the word fourth, as in CoNLL-2012, the fifth
@@ -168,6 +169,9 @@ def _document(header: str, rows: list[_Row], path: FilePath) -> Document:
     name, part = parse_header(header)
     word = _word_column(rows, name)
     numbers = _token_numbers(rows, word, path)
+    sentences = _sentences(rows, numbers)
+    for _, sentence in groupby(zip(sentences.tolist(), rows, strict=True), lambda pair: pair[0]):
+        _join_spaced_brackets([row.cells for _, row in sentence], word)
     entities = _entities(rows, _bracket_cells(rows, word, path), path)
     spans = sorted(entities)
     document = Document(
@@ -176,7 +180,7 @@ def _document(header: str, rows: list[_Row], path: FilePath) -> Document:
         [entities[span] for span in spans],
         name=name,
         part=part,
-        sentences=_sentences(rows, numbers),
+        sentences=sentences,
         pos=_tags(rows) if word == _WORD else None,
         speakers=_column(rows, _SPEAKER) if word == _WORD and _is_full(rows) else None,
     )
@@ -188,7 +192,8 @@ def _word_column(rows: list[_Row], name: str) -> int:
     """Find the column after the token numbers, or else the first; −1 if there are no words."""
 
     def holds_brackets(column: int) -> bool:
-        return all(len(cells) == column + 1 and _is_coreference(cells[-1]) for _, cells, _ in rows)
+        tails = (cells[column:] for _, cells, _ in rows)
+        return all(tail and _is_coreference(" ".join(tail)) for tail in tails)
 
     def follows_numbers(column: int) -> bool:
         # A majority decides, so that a damaged row is reported and does not change the layout.
@@ -225,6 +230,25 @@ def _sentences(rows: list[_Row], numbers: list[int]) -> NDArray[np.int64]:
     else:
         starts = [row.after_blank_line for row in rows[1:]]
     return np.cumsum([0, *starts])[: len(rows)]
+
+
+def _join_spaced_brackets(sentence: list[list[str]], word: int) -> None:
+    """Make one cell of each row's last brackets, such as ``(1) (2)``, where spaces split them."""
+
+    def first_bracket(cells: list[str]) -> int:
+        start = len(cells) - 1
+        if _has_brackets(cells[-1]):
+            while start > word + 1 and (cells[start - 1] == "|" or _has_brackets(cells[start - 1])):
+                start -= 1
+                if word >= 0 and cells[start] == cells[word]:  # the lemma of a word such as "(1)"
+                    return start + 1
+        return start
+
+    starts = [first_bracket(cells) for cells in sentence]
+    if len({len(cells) for cells in sentence}) == 1:
+        starts = [max(starts)] * len(starts)
+    for cells, start in zip(sentence, starts, strict=True):
+        cells[start:] = [" ".join(cells[start:])]
 
 
 def _is_full(rows: list[_Row]) -> bool:

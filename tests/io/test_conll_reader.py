@@ -42,6 +42,32 @@ def test_column_layouts_give_the_same_document(save, layout, blank, separator):
     assert document.mention_labels() == MENTIONS
 
 
+@pytest.mark.parametrize("blank", ["-", ""])
+@pytest.mark.parametrize("between", [" ", " | ", "| "])
+@pytest.mark.parametrize(
+    "layout", ["d 0 {i} {word} NN * {cell}", "{word} {cell}", "{word}\t{cell}"]
+)
+def test_brackets_may_be_separated_by_spaces(save, layout, between, blank):
+    cells = ["(4)", blank, f"(9{between}(4)", "9)"]
+    rows = [layout.format(i=i, word=WORDS[i], cell=cell) for i, cell in enumerate(cells)]
+    (document,) = read_conll(save(wrap(rows)))
+    assert document.tokens == WORDS
+    assert document.mention_labels() == MENTIONS
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["(1 (2)", "-", "1)"], {(0, 0): 2, (0, 2): 1}),
+        (["0 his (1 (2)", "1 own (3) 1)"], {(0, 0): 2, (0, 1): 1, (1, 1): 3}),
+        (["0 a (1) (2)", "1 b - -"], {(0, 0): 2}),
+        (["0 (1) (1) (2)", "1 b b"], {(0, 0): 2}),
+    ],
+)
+def test_spaced_brackets_are_told_from_another_column(save, rows, expected):
+    assert read_conll(save(wrap(rows)))[0].mention_labels() == expected
+
+
 def test_brackets_alone_give_empty_words(save):
     (document,) = read_conll(save(wrap(["(4)", "-", "(9(4)", "9)"])))
     assert document.tokens == [""] * 4
