@@ -54,13 +54,15 @@ class StoppingRule:
     ) -> None:
         """Add a round to `solution`, and decide whether it was the last."""
         previous = solution.curve[-1] if solution.curve else float("inf")
+        if previous < objective <= previous * (1 + 1e-10):  # the same J, summed in another order
+            objective = previous
         solution.weights, solution.gap, solution.limit = convex.weights, convex.gap, convex.limit
         solution.curve.append(objective)
         self._rounds_left -= 1
         self._moved = moved
 
-        settled = not moved or previous - objective <= self.tol * objective
-        converged = settled and convex.gap <= self.tol
+        settled = not moved or previous - objective <= convex.tol * objective
+        converged = settled and convex.gap <= convex.tol
         if not converged and not self._rounds_left:
             solution.limit = convex.limit or Limit.ROUNDS
         self.reached = converged or solution.limit is not None

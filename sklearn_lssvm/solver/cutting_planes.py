@@ -24,6 +24,10 @@ _INEXACT = 1e-5  # wide enough for an oracle that computes in float32
 # A loose solve ends once it has gained more than it can still gain, and its relative gap is this.
 _LOOSE_GAP = 0.3
 
+# Where J can fall by less than this share of J(0), `tol` shrinks in proportion, down to a floor.
+_SMALL_FALL = 0.1
+_TIGHTEST_TOL = 1e-11
+
 
 class Limit(Enum):
     """What ended training before it converged."""
@@ -39,6 +43,7 @@ class ConvexSolution(NamedTuple):
     objective: float
     gap: float  # (objective − dual) / objective
     limit: Limit | None
+    tol: float  # that the gap had to meet: the one asked for, or a tighter one
 
 
 class NSlack:
@@ -59,7 +64,8 @@ class NSlack:
         #: Where the oracle first gave a worse answer than one already held, in words.
         self.inexact_on: str | None = None
         self._max_bytes = max_bytes
-        self._reach = 1.0
+        self._reach = 1.0  # how far from the best weights towards the QP's the oracle is asked
+        self._augmented: Floats | None = None  # each sample's maximum at the best weights
         self._C, self._sample_weight = C, problem.sample_weight
         self._clear()
 
@@ -91,7 +97,7 @@ class NSlack:
 
         for _ in range(_MOST_PASSES):
             gap = best - dual
-            qp.maximise(_QP_SHARE * max(gap, tol * best))
+            qp.maximise(_QP_SHARE * max(gap, self._tightened(tol, dual) * best))
             query = self.weights + self._reach * (qp.weights - self.weights)
             lower = qp.objective
             primal, augmented = self._cut(query)
@@ -101,8 +107,8 @@ class NSlack:
             dual = max(dual, lower)
 
             slack = min(first - best, _LOOSE_GAP * best) if loose else 0.0
-            if best - dual <= max(tol * best, slack):
-                return self._solution(best, dual, None)
+            if best - dual <= max(self._tightened(tol, dual) * best, slack):
+                return self._solution(best, dual, tol, None)
             stalls = stalls + 1 if best - dual >= gap * (1 - 1e-9) else 0
             if stalls > _MOST_STALLS or qp.exhausted:
                 limit = Limit.WORK if qp.exhausted else Limit.PRECISION
@@ -110,7 +116,7 @@ class NSlack:
             if qp.store.n_bytes > self._max_bytes:
                 limit = Limit.MEMORY
                 break
-        return self._solution(best, dual, limit)
+        return self._solution(best, dual, tol, limit)
 
     def _cut(self, weights: Floats) -> tuple[float, Floats]:
         """Ask the oracle at `weights`, and keep the planes that are news.
@@ -128,6 +134,14 @@ class NSlack:
         augmented = np.maximum(answers, held)
         return self._primal(weights, augmented, scores), augmented
 
+    def _tightened(self, tol: float, dual: float) -> float:
+        """Keep w = 0 from passing for a solution just because C or the features are small."""
+        slacks = self.problem.slack_at_zero
+        at_zero = 0.0 if slacks is None else self._C * inner(self._sample_weight, slacks)
+        if not at_zero:
+            return tol
+        return min(tol, max(tol * (1 - dual / at_zero) / _SMALL_FALL, _TIGHTEST_TOL))
+
     def _adapt_reach(self, *, improved: bool) -> None:
         """Damp the query point, which otherwise swings widely while the planes are few."""
         self._reach = min(self._reach * 1.5, 1.0) if improved else max(self._reach * 0.6, 0.1)
@@ -136,9 +150,11 @@ class NSlack:
         slacks = np.maximum(augmented - scores, 0.0)
         return inner(weights, weights) / 2 + inner(self._costs(), slacks)
 
-    def _solution(self, primal: float, dual: float, limit: Limit | None) -> ConvexSolution:
+    def _solution(
+        self, primal: float, dual: float, tol: float, limit: Limit | None
+    ) -> ConvexSolution:
         gap = max(primal - dual, 0.0) / primal if primal > 0 else 0.0
-        return ConvexSolution(self.weights, primal, gap, limit)
+        return ConvexSolution(self.weights, primal, gap, limit, self._tightened(tol, dual))
 
     def _clear(self) -> None:
         problem = self.problem
@@ -146,7 +162,7 @@ class NSlack:
             self._table(problem), len(self._costs()), self._patience(), self._max_bytes
         )
         self._qp = DualQP(store, problem.n_weights)
-        self._augmented: Floats | None = None
+        self._augmented = None
 
     def _reduce(self, planes: Planes) -> Planes:
         return planes
