@@ -1,6 +1,7 @@
 """Ranking for precision@k."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.estimators import collapse
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
 from sklearn_lssvm.estimators.checks import (
     LARGEST,
@@ -60,6 +62,13 @@ class LatentSSVMRanker(BaseLatentSSVM):
         The number of features.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if X had string column names.
+
+    Warns
+    -----
+    UserWarning
+        If flat rows come without `groups`; and if training ends at w = 0, or at weights that rank
+        no better. At w = 0 with ``init="classifier"``, `coef_` is a vanishing multiple of the
+        classifier's weights: J is the same, and documents are ranked as the classifier ranks them.
 
     Examples
     --------
@@ -181,6 +190,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
             For each query, in order of first appearance, up to k indices into its own
             documents, best first. For flat rows without `groups`, the one query's array.
         """
+        self._check_cutoff()
         scores, layout = self._scores(X, groups)
         first = None if y is None else _grades(y, layout) >= self.min_relevance
         chosen, ptr = top_k(scores, first, layout.order, layout.ptr, int(self.k), self._n_threads())
@@ -207,9 +217,10 @@ class LatentSSVMRanker(BaseLatentSSVM):
         float
             From 0 to 1.
         """
+        self._check_cutoff()
         scores, layout = self._scores(X, groups)
         layout.require_groups(self._fitted_with_groups_)
-        _warn_if_one_query(layout)
+        _warn_if_one_query(layout, stacklevel=3)
         grades = _grades(y, layout)
         return precision_at_k(
             np.split(grades[layout.order], layout.ptr[1:-1]),
@@ -220,22 +231,31 @@ class LatentSSVMRanker(BaseLatentSSVM):
         )
 
     def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> TopKProblem:
-        check_integer("k", self.k, 1, 2**31)
-        check_number("min_relevance", self.min_relevance)
+        self._check_cutoff()
         documents, layout = self._check_queries(X, metadata.get("groups"), reset=True)
-        relevant = _grades(y, layout) >= self.min_relevance
+        grades = _grades(y, layout)
+        relevant = grades >= self.min_relevance
         weights, init = layout.weights(sample_weight, "query"), self._check_init()
         self._fitted_with_groups_ = layout.is_grouped
-        _warn_if_one_query(layout)
         problem = TopKProblem(
             documents, relevant, layout.order, layout.ptr, weights, int(self.k), init
         )
-        if not problem.is_informative:
+        # scikit-learn's conventions require that plain X with labels such as 1 and 2 can be
+        # fitted. That ends at w = 0, with a warning.
+        is_plain_and_graded = layout.is_one_set and relevant.all() and np.ptp(grades) > 0
+        if not (problem.is_informative or is_plain_and_graded):
+            among = "" if weights.all() else " of positive weight"
             raise ValueError(
-                "No query has both a relevant and an irrelevant document, so there is only one "
-                f"class to learn from. Relevant means y >= min_relevance={self.min_relevance}."
+                f"No query{among} has both a relevant and an irrelevant document, so there is only "
+                f"one class to learn from. Relevant means y >= min_relevance={self.min_relevance}, "
+                f"and y runs from {grades.min():g} to {grades.max():g}."
             )
+        _warn_if_one_query(layout, stacklevel=6)
         return problem
+
+    def _check_cutoff(self) -> None:
+        check_integer("k", self.k, 1, 2**31)
+        check_number("min_relevance", self.min_relevance)
 
     def _check_queries(self, X: Any, groups: Any, *, reset: bool) -> tuple[Rows, Layout]:
         if is_list_of_sets(X) or getattr(X, "ndim", 0) == 3:
@@ -248,7 +268,10 @@ class LatentSSVMRanker(BaseLatentSSVM):
         if isinstance(self.init, str):
             check_option("init", self.init, ("classifier", "random"))
             return self.init
-        weights = np.array(self.init, dtype=np.float64)
+        try:
+            weights = np.array(self.init, dtype=np.float64)
+        except (TypeError, ValueError):
+            weights = np.empty(0)
         if weights.shape != (self.n_features_in_,) or not np.all(np.abs(weights) <= LARGEST):
             raise ValueError(
                 f"init must be 'classifier', 'random' or {self.n_features_in_} finite weights, "
@@ -262,14 +285,14 @@ class LatentSSVMRanker(BaseLatentSSVM):
     def _flat_weights(self) -> Floats:
         return self.coef_
 
+    def _fitted_state(self, problem: Any, solution: Solution) -> dict[str, Any]:
+        if problem.starts_from_classifier and collapse.is_at_zero(problem, solution, self.C):
+            solution = replace(solution, weights=collapse.vanishing_classifier(problem))
+        return super()._fitted_state(problem, solution)
+
     def _review(self, problem: TopKProblem, solution: Solution) -> None:
-        if solution.objective >= problem.loss_at_zero * self.C * (1 - 1e-9):
-            warnings.warn(
-                "Training ended at w = 0, a minimum of J at which every document scores the same. "
-                "Use init='classifier', more starts (n_init) or a smaller k, or add features that "
-                "tell relevant documents apart.",
-                stacklevel=6,
-            )
+        if message := collapse.diagnosis(problem, solution, self.C):
+            warnings.warn(message, stacklevel=6)
 
     def _scores(self, X: Any, groups: Any) -> tuple[Floats, Layout]:
         check_is_fitted(self)
@@ -292,9 +315,9 @@ def _grades(y: Any, layout: Layout) -> Floats:
     return np.concatenate(grades)
 
 
-def _warn_if_one_query(layout: Layout) -> None:
+def _warn_if_one_query(layout: Layout, stacklevel: int) -> None:
     if layout.is_one_set:
         warnings.warn(
             f"The ranker got no groups, so it takes all rows as one query. {TWO_WAYS_OUT}",
-            stacklevel=3,
+            stacklevel=stacklevel,
         )

@@ -6,20 +6,23 @@ over documents, so each inference selects the documents with the k highest keys.
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import Ridge
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, inner, kernel, run_in_ranges
+from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges, subroutine
+from sklearn_lssvm.problems.top_k_start import relevance_classifier
 from sklearn_lssvm.solver import Planes, Problem, Rows
 
-# The start's classifier sees about this many feature values at most.
-_VALUES_FOR_START = 2**22
+_WORK_PER_DOCUMENT = 16
+
+_Ranking = tuple[Floats, NDArray[np.bool_], Ints]  # keys, first and order, as `top_k` takes them
 
 
 class TopKProblem(Problem):
     """Query q owns the documents ``order[ptr[q]:ptr[q + 1]]``.
 
-    `init` is "classifier", "random" or weights.
+    `init` is "classifier", "random" or weights. The problem reorders the queries.
     """
+
+    slack_at_zero: Floats
 
     def __init__(
         self,
@@ -32,45 +35,38 @@ class TopKProblem(Problem):
         init: str | Floats,
     ) -> None:
         self.documents, self.relevant, self.k, self.init = documents, relevant, k, init
-        self.order, self.ptr, queries = _canonical_order(documents, relevant, order, ptr)
-        self.sample_weight = sample_weight[queries]
+        self.order, self.ptr, self.sample_weight = _canonical_order(
+            documents, relevant, order, ptr, sample_weight
+        )
         self.n_weights = documents.width
-        self._n_relevant = _count(relevant[self.order], self.ptr)
-        self._reachable = np.minimum(self._n_relevant, k)
+        self.sizes, self.n_relevant = np.diff(self.ptr), _count(relevant[self.order], self.ptr)
+        self._most_hits = np.minimum(self.n_relevant, k)
+        fewest_hits = np.maximum(self.n_relevant - np.maximum(self.sizes - k, 0), 0)
+        self.slack_at_zero = (self._most_hits - fewest_hits) / k
 
     @property
     def is_informative(self) -> bool:
         """Whether some query has both a relevant and an irrelevant document."""
-        mixed = (self._n_relevant > 0) & (self._n_relevant < np.diff(self.ptr))
+        mixed = (self.n_relevant > 0) & (self.n_relevant < self.sizes)
         return bool(self.sample_weight[mixed].any())
 
     @property
-    def loss_at_zero(self) -> float:
-        """Σᵢ sᵢ max Δ: the sum of the slacks at w = 0."""
-        left_out = np.maximum(np.diff(self.ptr) - self.k, 0)
-        unavoidable = np.maximum(self._n_relevant - left_out, 0)
-        return inner(self.sample_weight, (self._reachable - unavoidable) / self.k)
+    def starts_from_classifier(self) -> bool:
+        return isinstance(self.init, str) and self.init == "classifier"
 
     def start(self, rng: np.random.Generator, attempt: int) -> Planes:
         if attempt == 0 and not isinstance(self.init, str):
             return self.complete(self.init)
         if isinstance(self.init, str) and self.init == "random":
             return self.complete(rng.standard_normal(self.n_weights))
-        resampled = rng.exponential(size=len(self.sample_weight)) if attempt else 1.0
-        return self.complete(self.classifier(self.sample_weight * resampled, rng))
+        bootstrap = rng.exponential(size=len(self.sizes)) if attempt else 1.0
+        return self.complete(self.classifier(bootstrap))
 
-    def classifier(self, query_weights: Floats, rng: np.random.Generator) -> Floats:
-        """Fit relevance by least squares, with each query's weight spread over its documents."""
-        sizes = np.diff(self.ptr)
-        weights = np.repeat(query_weights / query_weights.mean() / np.maximum(sizes, 1), sizes)
-        seen = np.flatnonzero(weights)
-        share = _VALUES_FOR_START / max(len(self.documents.data), 1)
-        if share < 1:
-            seen = np.sort(rng.choice(seen, int(share * len(seen)) + 1, replace=False))
-        rows = self.order[seen]
-        features = self.documents.matrix()[rows].astype(np.float64)
-        model = Ridge(copy_X=False).fit(features, self.relevant[rows], weights[seen])
-        return model.coef_
+    def classifier(self, factors: Floats | float = 1.0) -> Floats:
+        """Return the weights of a relevance classifier, with the queries' weights scaled."""
+        return relevance_classifier(
+            self.documents, self.relevant, self.order, self.ptr, self.sample_weight * factors
+        )
 
     def loss_augmented(self, weights: Floats) -> Planes:
         keys = self.documents.scores(weights, self.n_threads) - self.relevant
@@ -85,7 +81,7 @@ class TopKProblem(Problem):
     def _planes(self, chosen: Ints, ptr: Ints) -> Planes:
         # In the problem's order, one set of documents always gives the same rounded mean.
         rows = self.order[np.sort(chosen)]
-        loss = (self._reachable - _count(self.relevant[rows], ptr)) / self.k
+        loss = (self._most_hits - _count(self.relevant[rows], ptr)) / self.k
         return Planes(loss, own=self.documents.sums(rows, ptr, 1 / np.maximum(np.diff(ptr), 1)))
 
 
@@ -101,7 +97,7 @@ def top_k(
     chosen = np.empty(chosen_ptr[-1], np.int64)
     first = np.zeros(len(keys), bool) if first is None else first
     arrays = map(frozen, (keys, first, order, ptr, chosen_ptr))
-    run_in_ranges(_select, ptr, 16, n_threads, *arrays, chosen)
+    run_in_ranges(_select, ptr, _WORK_PER_DOCUMENT, n_threads, *arrays, chosen)
     return chosen, chosen_ptr
 
 
@@ -110,8 +106,8 @@ def _count(marked: NDArray[np.bool_], ptr: Ints) -> Ints:
 
 
 def _canonical_order(
-    documents: Rows, relevant: NDArray[np.bool_], order: Ints, ptr: Ints
-) -> tuple[Ints, Ints, Ints]:
+    documents: Rows, relevant: NDArray[np.bool_], order: Ints, ptr: Ints, sample_weight: Floats
+) -> tuple[Ints, Ints, Floats]:
     """Sort documents, and then queries, by a hash of their content.
 
     Ties between scores are broken by position, and files often list relevant documents first.
@@ -119,11 +115,14 @@ def _canonical_order(
     """
     direction = np.random.default_rng(0).standard_normal(documents.width + 1)
     keys = (documents.scores(direction[1:]) + direction[0] * relevant)[order]
-    query = np.repeat(np.arange(len(ptr) - 1), np.diff(ptr))
+    sizes = np.diff(ptr)
+    query = np.repeat(np.arange(len(sizes)), sizes)
     by_key = np.argsort(keys)
-    queries = np.argsort(np.bincount(query[by_key], keys[by_key], len(ptr) - 1), kind="stable")
-    by_query = np.argsort(np.argsort(queries)[query[by_key]], kind="stable")
-    return order[by_key[by_query]], np.append(0, np.cumsum(np.diff(ptr)[queries])), queries
+    queries = np.lexsort((sample_weight, np.bincount(query[by_key], keys[by_key], len(sizes))))
+    # NumPy's stable sort takes linear time on integers of up to 16 bits.
+    rank = np.argsort(queries).astype(np.min_scalar_type(len(sizes)))
+    by_query = np.argsort(rank[query[by_key]], kind="stable")
+    return order[by_key[by_query]], np.append(0, np.cumsum(sizes[queries])), sample_weight[queries]
 
 
 @kernel
@@ -137,19 +136,42 @@ def _select(
     chosen_ptr: Ints,
     chosen: Ints,
 ) -> None:
-    """Keep each query's best in a short sorted list. Most documents cost one comparison."""
+    """Keep each query's best in a heap whose root is the worst of them, then sort the heap.
+
+    Most documents cost one comparison with the root, and none more than about 2 log₂ k.
+    """
+    ranking = (keys, first, order)
     for q in range(begin, end):
-        best, size = chosen[chosen_ptr[q] : chosen_ptr[q + 1]], 0
-        for position in range(ptr[q], ptr[q + 1]):
-            row, slot = order[position], size
-            while slot > 0:
-                rival = order[best[slot - 1]]
-                if first[row] < first[rival] or (
-                    first[row] == first[rival] and keys[row] <= keys[rival]
-                ):
-                    break
-                if slot < len(best):
-                    best[slot] = best[slot - 1]
-                slot -= 1
-            if slot < len(best):
-                best[slot], size = position, min(size + 1, len(best))
+        heap = chosen[chosen_ptr[q] : chosen_ptr[q + 1]]
+        size = len(heap)
+        for slot in range(size - 1, -1, -1):
+            _sink(ranking, heap, size, slot, ptr[q] + slot)
+        for position in range(ptr[q] + size, ptr[q + 1]):
+            if _beats(ranking, position, heap[0]):
+                _sink(ranking, heap, size, 0, position)
+        for last in range(size - 1, 0, -1):
+            position, heap[last] = heap[last], heap[0]
+            _sink(ranking, heap, last, 0, position)
+
+
+@subroutine
+def _sink(ranking: _Ranking, heap: Ints, size: int, slot: int, position: int) -> None:
+    """Put `position` at `slot` of ``heap[:size]``, or below it if it beats a child."""
+    while 2 * slot + 1 < size:
+        child = 2 * slot + 1
+        if child + 1 < size and _beats(ranking, heap[child], heap[child + 1]):
+            child += 1
+        if not _beats(ranking, position, heap[child]):
+            break
+        heap[slot] = heap[child]
+        slot = child
+    heap[slot] = position
+
+
+@inlined
+def _beats(ranking: _Ranking, position: int, rival: int) -> bool:
+    keys, first, order = ranking
+    row, other = order[position], order[rival]
+    if first[row] != first[other]:
+        return first[row]
+    return keys[row] > keys[other] or (keys[row] == keys[other] and position < rival)
