@@ -1,6 +1,7 @@
 """The estimator for a user's own problem."""
 
 import copy
+import warnings
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm._kernels import Floats, inner
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
 from sklearn_lssvm.estimators.checks import check_sample_weight
 from sklearn_lssvm.estimators.latent_problem import LatentProblem, check_samples, checked_clone
@@ -26,6 +27,7 @@ from sklearn_lssvm.problems.user.candidates import adapt
 from sklearn_lssvm.problems.user.length import find_length
 from sklearn_lssvm.problems.user.oracle import OracleProblem
 from sklearn_lssvm.problems.user.vectors import score
+from sklearn_lssvm.solver.cccp import Solution
 
 
 class LatentSSVM(BaseLatentSSVM):
@@ -236,6 +238,15 @@ class LatentSSVM(BaseLatentSSVM):
 
     def _flat_weights(self) -> Floats:
         return self.coef_
+
+    def _review(self, problem: OracleProblem, solution: Solution) -> None:
+        if inner(solution.weights, solution.weights) < 1e-14 * solution.objective:
+            warnings.warn(
+                "Training ended at w = 0, a minimum of J at which every answer scores the same. "
+                "Give the problem a better initial_latent, use more starts (n_init), or add "
+                "features that tell the true output apart.",
+                stacklevel=6,
+            )
 
     def _check_samples(self, X: Any, y: Any = None) -> Samples:
         check_is_fitted(self)

@@ -31,6 +31,9 @@ _TOLERANCE = 1e-5  # wide enough for an oracle that computes in float32
 _SCALES = (1.0, 0.01, 100.0, 0.3, 3.0)
 _TRIALS = 1000  # weight vectors over all samples, though each sample gets every scale
 
+#: Weights, and the position among the entries of each inference's answer to them.
+_Trial = tuple[Floats, dict[str, int]]
+
 _GOALS = {
     "predict": "w·Φ(x, y, h)",
     "loss_augmented": "w·Φ(x, y, h) + loss(y_true, y, h)",
@@ -88,8 +91,14 @@ def check_problem(problem: LatentProblem, X: Any, y: Any, *, random_state: Any =
     except Exception as error:
         raise ValueError(f"{type(error).__name__}: {error}") from error
     n_trials = int(np.clip(_TRIALS // len(samples), len(_SCALES), 50))
+    # A fault in Φ or Δ also makes inferences look wrong, so those are blamed last.
+    fault = None
     for i in samples.indices:
-        _Audit(problem, copy.deepcopy(samples.part(i, i + 1)), n_weights).run(n_trials, rng)
+        audit = _Audit(problem, copy.deepcopy(samples.part(i, i + 1)), n_weights)
+        trials = audit.collect(n_trials, rng)
+        fault = fault or next(audit.wrong_answers(trials), None)
+    if fault:
+        raise ValueError(fault)
 
 
 class _Entry(NamedTuple):
@@ -114,7 +123,8 @@ class _Audit:
         self.entries: list[_Entry] = []
         self.n_listed = 0  # The first entries are all the candidates, if there are few enough.
 
-    def run(self, n_trials: int, rng: np.random.Generator) -> None:
+    def collect(self, n_trials: int, rng: np.random.Generator) -> list[_Trial]:
+        """Call every method that the user wrote, and check the form of what it returns."""
         if defines(self.problem, "candidates"):
             self._list_candidates()
         if defines(self.problem, "initial_latent"):
@@ -123,18 +133,20 @@ class _Audit:
         names = [*INFERENCES, *(f"batch_{name}" for name in INFERENCES)]
         names = [name for name in names if defines(self.problem, name)]
         if not names:
-            return
+            return []
         if not self.entries:
             self._infer(next(n for n in names if "complete" in n), np.zeros(self.n_weights))
-        trials = [
+        return [
             (weights, {name: self._infer(name, weights) for name in names})
             for weights in self._weights(n_trials, rng)
         ]
+
+    def wrong_answers(self, trials: list[_Trial]) -> Iterator[str]:
         features = stacked([entry.features for entry in self.entries], self.n_weights).matrix()
         for weights, given in trials:
             scores, sizes = features @ weights, abs(features) @ np.abs(weights)
             for name, position in given.items():
-                self._compare(name, position, weights, scores, sizes.max())
+                yield from self._compare(name, position, weights, scores, sizes.max())
 
     def _list_candidates(self) -> None:
         def first_candidates(x: Any) -> list[Answer]:
@@ -214,8 +226,10 @@ class _Audit:
             entry = entry._replace(is_true=False)  # Its y only stands in, and h is the output.
         self.entries.append(entry)
 
-    def _compare(self, name: str, given: int, weights: Floats, values: Floats, size: float) -> None:
-        """Require that entry `given` is the best that inference `name` could have chosen."""
+    def _compare(
+        self, name: str, given: int, weights: Floats, values: Floats, size: float
+    ) -> Iterator[str]:
+        """Yield a counter-example, unless entry `given` is the best for inference `name`."""
         goal = name.removeprefix("batch_")
         if goal == "loss_augmented":
             losses = np.array([entry.loss for entry in self.entries])
@@ -231,7 +245,7 @@ class _Audit:
         fault = f"does not maximise {_GOALS[goal]}"
         if values[given] > values[best]:
             fault = "gave an answer that beats all that candidates lists,"
-        raise ValueError(
+        yield (
             f"{name} {fault} on sample {self.index}. With w={_shown(weights)} and "
             f"y_true={_shown(self.y_true)} it gave {self.entries[given]}, of value "
             f"{values[given]:.6g}, but {self.entries[best]}, from {self.entries[best].source}, "

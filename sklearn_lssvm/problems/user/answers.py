@@ -41,7 +41,7 @@ def key_of(value: Any) -> Hashable | None:
         return None
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> Any:
     kind = type(value)
     if kind in _PLAIN:
         return value

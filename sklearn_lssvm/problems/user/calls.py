@@ -17,6 +17,7 @@ Answer = tuple[Any, Any]
 _T = TypeVar("_T")
 
 _PARTS_PER_WORKER = 4
+_ROUNDING = 1e-12  # by which a loss such as 1 − precision may fall below 0
 
 
 class Samples:
@@ -146,8 +147,8 @@ def loss_of(problem: Any, y_true: Any, y: Any, h: Any) -> float:
     is_number = isinstance(result, (int, float)) or (
         np.ndim(result) == 0 and hasattr(result, "__float__")
     )
-    if is_number and 0 <= (loss := float(result)) <= LARGEST:
-        return loss
+    if is_number and -_ROUNDING <= (loss := float(result)) <= LARGEST:
+        return max(loss, 0.0)
     raise ValueError(
         f"loss must return one number that is not negative, NaN or infinite, but gave "
         f"{result!s:.60} for y_true={y_true!s:.60}, y={y!s:.60}, h={h!s:.60}."

@@ -14,6 +14,7 @@ from sklearn_lssvm.problems.user.oracle import OracleProblem
 from sklearn_lssvm.problems.user.vectors import Vector, as_rows, joined
 from sklearn_lssvm.solver import Planes
 
+_TRAINING = ("loss_augmented", "complete")
 _BYTES_PER_CANDIDATE = 48  # beside its Φ: its loss, its place, and its score during an inference
 
 
@@ -39,9 +40,7 @@ class CandidateProblem(OracleProblem):
         self.table = as_rows(joined(features), np.concatenate(sizes), self.n_weights)
         self.ptr = np.cumsum([0, *map(len, sizes)])
         self.losses, self.is_true = np.concatenate(losses), np.concatenate(is_true)
-        self.holds_gil = _asks(self.definition, "loss_augmented") or _asks(
-            self.definition, "complete"
-        )
+        self.holds_gil = any(_asks(self.definition, name) for name in _TRAINING)
 
     def loss_augmented(self, weights: Floats) -> Planes:
         if _asks(self.definition, "loss_augmented"):
@@ -70,13 +69,13 @@ def adapt(
 ) -> OracleProblem:
     """Return the problem to train: with a table, if an inference needs one and it fits."""
     arguments = definition, samples, sample_weight, n_weights, max_bytes
-    if _asks(definition, "loss_augmented") and _asks(definition, "complete"):
+    if all(_asks(definition, name) for name in _TRAINING):
         return OracleProblem(*arguments)
-    parts = samples.split(n_workers)
-    tasks = ((definition, part, n_weights, max_bytes) for part in parts)
     listings: list[Listing] = []
     fits = True
-    for part in in_parallel(_list_samples, (task for task in tasks if fits), n_workers):
+    # Once the table is too large no more tasks are handed out, and those under way are awaited.
+    tasks = ((definition, part, n_weights, max_bytes) for part in samples.split(n_workers) if fits)
+    for part in in_parallel(_list_samples, tasks, n_workers):
         listings += part if fits else []
         fits = fits and bool(part) and sum(listing.n_bytes for listing in listings) <= max_bytes
     return CandidateProblem(listings, *arguments) if fits else OracleProblem(*arguments)
@@ -95,7 +94,7 @@ def _list_samples(
     definition: Any, samples: Samples, n_weights: int, max_bytes: float
 ) -> list[Listing]:
     """Return each sample's candidates, or nothing if they outgrow `max_bytes`."""
-    needs_rivals, needs_truth = (not _asks(definition, n) for n in ("loss_augmented", "complete"))
+    needs_rivals, needs_truth = (not _asks(definition, name) for name in _TRAINING)
     room = max_bytes
 
     def list_sample(x: Any, y_true: Any) -> Listing | None:
@@ -116,7 +115,7 @@ def _list_samples(
 
     listings = []
     for i, x, y_true in zip(samples.indices, samples.xs, samples.ys, strict=True):
-        [listing] = each("the features and losses of candidates", list_sample, [i], [x], [y_true])
+        [listing] = each("the listing of candidates", list_sample, [i], [x], [y_true])
         if listing is None:
             return []
         listings.append(listing)

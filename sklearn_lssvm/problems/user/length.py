@@ -90,21 +90,19 @@ def _search(problem: Any, sample: Samples) -> int:
 
     advice = f"Give {type(problem).__name__} an attribute n_weights, or a method initial_latent."
     if likely and first_error:  # Then the length is probably right, and the code at fault.
-        raise _advised(first_error, f"w had length {likely[0]}. If that is wrong: {advice}")
+        first_error.args = (
+            f"{first_error.args[0]} If w should not have length {likely[0]}: {advice}",
+        )
+        raise first_error
     raise ValueError(
         f"Cannot tell the length of w, as complete worked with none that was tried. {advice}"
     ) from first_error
 
 
-def _advised(error: Exception, advice: str) -> Exception:
-    error.args = (f"{error.args[0]} {advice}",)
-    return error
-
-
 def _lengths_at_guesses(problem: Any, sample: Samples) -> Iterator[int]:
     """Yield the length of Φ at each usual form of h that `joint_feature` accepts."""
     x, y = sample.xs[0], sample.ys[0]
-    guesses = [0, None, (0, 0), [], y]
+    guesses: list[Any] = [0, None, (0, 0), [], y]
     for sequence in (y, x):
         with suppress(TypeError):
             guesses.append(np.zeros(len(sequence), int))
