@@ -56,6 +56,11 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         For matrices of items, pair each item with only this many nearest ones, not with all.
     threshold : float, default=0.0
         The score that a link must exceed. It acts at prediction only, so it needs no refit.
+    init : {"centroid", "chain"}, default="centroid"
+        The first guess at the links of each true cluster. "centroid" takes the best ones under the
+        mean features of pairs inside clusters less those of pairs between. "chain" links each
+        item to the one before it, as Yu and Joachims do, which is a poor guess unless the order
+        of the items means something.
     fit_intercept : bool, default=True
         Whether to give each pair a constant feature of 1, regularised like the rest.
     {common_parameters}
@@ -98,6 +103,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         pair_features: str | PairFunction = "absdiff",
         n_neighbors: int | None = None,
         threshold: float = 0.0,
+        init: str = "centroid",
         fit_intercept: bool = True,
         C: float = 1.0,
         tol: float = 1e-3,
@@ -117,6 +123,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         self.pair_features = pair_features
         self.n_neighbors = n_neighbors
         self.threshold = threshold
+        self.init = init
         self.fit_intercept = fit_intercept
         super().__init__(
             C=C,
@@ -285,7 +292,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         wrong = self.false_link_cost if self.wrong_link_cost is None else self.wrong_link_cost
         costs = LinkCosts(float(self.false_link_cost), float(wrong))
         problem = ForestProblem(
-            packed.graphs, packed.features, labels, weights, costs, self._is_antecedent()
+            packed.graphs, packed.features, labels, weights, costs, self._is_antecedent(), self.init
         )
 
         if not problem.n_true_links[problem.sample_weight > 0].any():
@@ -310,6 +317,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         if self.n_neighbors is not None:
             check_integer("n_neighbors", self.n_neighbors, 1)
         check_number("threshold", self.threshold)
+        check_option("init", self.init, ("centroid", "chain"))
         check_flag("fit_intercept", self.fit_intercept)
 
     def _is_antecedent(self) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
-from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.solver import Planes, Rows
 
 Edges = NDArray[np.int32]  # (n_edges, 2)
 PairFunction = Callable[[Any, Any], Any]
@@ -55,6 +55,20 @@ def select_edges(features: EdgeFeatures, chosen: Ints) -> EdgeFeatures:
     return features.select(chosen)
 
 
+def weighted_total(features: EdgeFeatures, factors: Floats) -> Floats:
+    """Return the sum of all edges' features, each times its factor."""
+    if isinstance(features, _ItemPairs):
+        return features.total(factors)
+    assert isinstance(features, Rows)
+    total = np.zeros(features.width)
+    for begin in range(0, len(factors), _VALUES_PER_BLOCK):
+        rows = np.arange(begin, min(begin + _VALUES_PER_BLOCK, len(factors)))
+        total += Planes(np.zeros(len(rows)), table=features, row=rows).total(
+            factors[rows], len(total)
+        )
+    return total
+
+
 class _ItemPairs:
     """Calls the pair function on blocks of edges."""
 
@@ -75,6 +89,12 @@ class _ItemPairs:
 
     def sums(self, chosen: Ints, ptr: Ints) -> Rows:
         return self._stacked(self._edges[chosen]).sums(np.arange(len(chosen)), ptr)
+
+    def total(self, factors: Floats) -> Floats:
+        total = np.zeros(self.width)
+        for block in self._blocks(len(factors)):
+            total += weighted_total(self._rows(self._edges[block]), factors[block])
+        return total
 
     def select(self, chosen: Ints) -> "_ItemPairs":
         selection = copy.copy(self)

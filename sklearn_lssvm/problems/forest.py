@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.problems.edge_features import EdgeFeatures, select_edges
+from sklearn_lssvm.problems.edge_features import EdgeFeatures, select_edges, weighted_total
 from sklearn_lssvm.problems.spanning import Graphs
 from sklearn_lssvm.solver import Planes, Problem, Rows
 
@@ -40,9 +40,10 @@ class ForestProblem(Problem):
         set_weight: Floats,
         costs: LinkCosts,
         antecedent: bool,
+        init: str,
     ) -> None:
         self.graphs, self.features, self.antecedent = graphs, features, antecedent
-        self.n_weights = features.width
+        self.n_weights, self._init = features.width, init
         if antecedent and isinstance(features, Rows):
             self.table = features
         self.patience = 10 if antecedent else 20
@@ -64,10 +65,12 @@ class ForestProblem(Problem):
         self.n_true_links = np.bincount(self._parts_of(self._chains), minlength=len(members))
 
     def start(self, rng: np.random.Generator, attempt: int) -> Planes:
-        """Link each cluster as a chain or, in a restart, by a random tree."""
-        if attempt == 0:
+        """Link each cluster as `init` says or, in a restart, by a random tree."""
+        if attempt:
+            return self._planes(self._true_links(rng.random(len(self._inside))))
+        if self._init == "chain":
             return self._planes(self._chains)
-        return self._planes(self._true_links(rng.random(len(self._inside))))
+        return self.complete(self._centroid_direction())
 
     def loss_augmented(self, weights: Floats) -> Planes:
         gains = self.features.scores(weights, self.n_threads)
@@ -76,6 +79,15 @@ class ForestProblem(Problem):
 
     def complete(self, weights: Floats) -> Planes:
         return self._planes(self._true_links(self._true_features.scores(weights, self.n_threads)))
+
+    def _centroid_direction(self) -> Floats:
+        """Return the mean features of edges inside true clusters, less those of edges between."""
+        factors = self.sample_weight[self._part[self.graphs.edges[:, 1]]]
+        inside = factors[self._inside]
+        factors[self._inside] = 0.0
+        factors /= -factors.sum() or 1.0
+        factors[self._inside] = inside / (inside.sum() or 1.0)
+        return weighted_total(self.features, factors)
 
     def _true_links(self, scores: Floats) -> Ints:
         """Span the true clusters by their best edges, whatever the sign of their `scores`."""

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from sklearn_lssvm.problems import edge_features
-from sklearn_lssvm.problems.edge_features import item_pairs, select_edges
+from sklearn_lssvm.problems.edge_features import item_pairs, select_edges, weighted_total
 
 FORMULAS = {
     "absdiff": lambda a, b: np.abs(a - b),
@@ -34,6 +34,7 @@ def test_scores_and_sums_follow_the_formula(monkeypatch, name, form, values_kept
     features = item_pairs(form(items), edges, np.maximum if name == "function" else name, intercept)
     assert_allclose(features.scores(weights, 1), rows @ weights)
     assert_allclose(select_edges(features, chosen).scores(weights, 1), rows[chosen] @ weights)
+    assert_allclose(weighted_total(features, np.arange(36.0)), np.arange(36) @ rows)
     sums = features.sums(chosen, np.array([0, 4, 4, 18])).matrix()
     expected = [rows[part].sum(axis=0) for part in np.split(chosen, [4, 4])]
     assert_allclose(sparse.csr_array(sums).toarray(), expected)

@@ -65,9 +65,9 @@ def enumerate_structures(graph, labels, structure, false=1.0, wrong=None):
     )
 
 
-def build(X, y, structure, costs=(1.0, None), sample_weight=None):
+def build(X, y, structure, costs=(1.0, None), sample_weight=None, init="centroid"):
     model = LatentSSVMClusterer(
-        structure=structure, false_link_cost=costs[0], wrong_link_cost=costs[1]
+        structure=structure, false_link_cost=costs[0], wrong_link_cost=costs[1], init=init
     )
     return model._build_problem(X, y, sample_weight)
 
@@ -140,9 +140,9 @@ def test_the_reported_objective_is_j_at_the_weights(structure, costs, solver):
     assert np.all(np.diff(model.objective_curve_) <= 1e-9)
 
 
-def test_the_start_is_a_chain_and_a_restart_another_tree(structure):
+def test_the_chain_start_follows_the_items_and_a_restart_is_another_tree(structure):
     edges = list(combinations(range(6), 2))
-    problem = build(PairGraph(6, edges, np.eye(15)), list("abaaba"), structure)
+    problem = build(PairGraph(6, edges, np.eye(15)), list("abaaba"), structure, init="chain")
 
     def start(attempt):
         planes = problem.start(np.random.default_rng(attempt), attempt)
@@ -151,6 +151,17 @@ def test_the_start_is_a_chain_and_a_restart_another_tree(structure):
     assert start(0) == [(0, 2), (1, 4), (2, 3), (3, 5)]
     assert {len(start(attempt)) for attempt in range(1, 6)} == {4}
     assert any(start(attempt) != start(0) for attempt in range(1, 6))
+
+
+def test_the_centroid_start_is_the_completion_under_the_difference_of_weighted_means(structure):
+    rng = np.random.default_rng(0)
+    edges, labels = np.transpose(np.triu_indices(8, 1)), np.arange(8) % 2
+    rows, set_weight = rng.normal(size=(3, len(edges), 5)), np.array([3.0, 0.0, 1.0])
+    X = [PairGraph(8, edges, features) for features in rows]
+    problem = build(X, [labels] * 3, structure, sample_weight=set_weight)
+    inside = np.equal(*labels[edges.T])
+    direction = set_weight @ (rows[:, inside].mean(axis=1) - rows[:, ~inside].mean(axis=1))
+    assert problem.start(rng, 0).same_as(problem.complete(np.append(direction, 0)))
 
 
 def test_a_disconnected_true_cluster_has_a_completion_of_no_loss(structure):
