@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm._kernels import Floats, frozen
 from sklearn_lssvm.estimators.latent_problem import (
     INFERENCES,
     LatentProblem,
@@ -21,7 +21,7 @@ from sklearn_lssvm.estimators.latent_problem import (
 from sklearn_lssvm.problems.user.answers import same
 from sklearn_lssvm.problems.user.calls import Answer, Samples, as_answer, defines, loss_of
 from sklearn_lssvm.problems.user.length import find_length, listed
-from sklearn_lssvm.problems.user.vectors import Vector, stacked
+from sklearn_lssvm.problems.user.vectors import Vector, score, stacked
 
 _MOST_CANDIDATES = 10_000
 _WATCHED_ANSWERS = 10  # of a sample, on which joint_feature and loss get the slower checks
@@ -30,6 +30,7 @@ _TOLERANCE = 1e-5  # wide enough for an oracle that computes in float32
 # Scores in units of the loss: an inference that ignores either one fails at some of these.
 _SCALES = (1.0, 0.01, 100.0, 0.3, 3.0)
 _TRIALS = 1000  # weight vectors over all samples, though each sample gets every scale
+_MOST_ENTRIES = 2**23  # in the weight vectors of one sample
 
 #: Weights, and the position among the entries of each inference's answer to them.
 _Trial = tuple[Floats, dict[str, int]]
@@ -90,12 +91,13 @@ def check_problem(problem: LatentProblem, X: Any, y: Any, *, random_state: Any =
         raise
     except Exception as error:
         raise ValueError(f"{type(error).__name__}: {error}") from error
-    n_trials = int(np.clip(_TRIALS // len(samples), len(_SCALES), 50))
+    n_trials = max(min(_TRIALS // len(samples), _MOST_ENTRIES // n_weights, 50), len(_SCALES))
+    noise = rng.standard_normal(n_weights + 2**16)  # Each w is a stretch of this, which is quick.
     # A fault in Φ or Δ also makes inferences look wrong, so those are blamed last.
     fault = None
     for i in samples.indices:
         audit = _Audit(problem, copy.deepcopy(samples.part(i, i + 1)), n_weights)
-        trials = audit.collect(n_trials, rng)
+        trials = audit.collect(n_trials, noise, rng)
         fault = fault or next(audit.wrong_answers(trials), None)
     if fault:
         raise ValueError(fault)
@@ -123,7 +125,7 @@ class _Audit:
         self.entries: list[_Entry] = []
         self.n_listed = 0  # The first entries are all the candidates, if there are few enough.
 
-    def collect(self, n_trials: int, rng: np.random.Generator) -> list[_Trial]:
+    def collect(self, n_trials: int, noise: Floats, rng: np.random.Generator) -> list[_Trial]:
         """Call every method that the user wrote, and check the form of what it returns."""
         if defines(self.problem, "candidates"):
             self._list_candidates()
@@ -138,15 +140,17 @@ class _Audit:
             self._infer(next(n for n in names if "complete" in n), np.zeros(self.n_weights))
         return [
             (weights, {name: self._infer(name, weights) for name in names})
-            for weights in self._weights(n_trials, rng)
+            for weights in self._weights(n_trials, noise, rng)
         ]
 
     def wrong_answers(self, trials: list[_Trial]) -> Iterator[str]:
-        features = stacked([entry.features for entry in self.entries], self.n_weights).matrix()
+        features = self._features()
         for weights, given in trials:
             scores, sizes = features @ weights, abs(features) @ np.abs(weights)
             for name, position in given.items():
                 yield from self._compare(name, position, weights, scores, sizes.max())
+            if {"predict", "complete"} <= given.keys() and not self.n_listed:
+                yield from self._complete_again(given["predict"], weights, scores, sizes.max())
 
     def _list_candidates(self) -> None:
         def first_candidates(x: Any) -> list[Answer]:
@@ -163,16 +167,20 @@ class _Audit:
                     f"{_shown(self.y_true)}."
                 )
 
-    def _weights(self, n_trials: int, rng: np.random.Generator) -> Iterator[Floats]:
+    def _weights(self, n_trials: int, noise: Floats, rng: np.random.Generator) -> Iterator[Floats]:
         """Yield random weights at each scale, some of which favour the truth as trained ones do."""
-        known = stacked([entry.features for entry in self.entries], self.n_weights)
-        truth = np.argmax([entry.is_true for entry in self.entries])
-        towards_truth = sparse.csr_array(known.matrix()[[truth]]).toarray()[0]
-        norm = np.sqrt(known.data @ known.data / known.n_rows) or 1.0
-        for trial in range(n_trials):
-            weights = rng.standard_normal(self.n_weights) + 3 * (trial % 2) * towards_truth / norm
-            unit = max(entry.loss for entry in self.entries) or 1.0
-            yield weights * (_SCALES[trial % len(_SCALES)] * unit / norm)
+        known = sparse.csr_array(self._features())
+        truth = known[[np.argmax([entry.is_true for entry in self.entries])]]
+        norm = np.sqrt(known.data @ known.data / len(self.entries)) or 1.0
+        for trial, start in enumerate(rng.integers(len(noise) - self.n_weights, size=n_trials)):
+            loss = max(entry.loss for entry in self.entries) or 1.0
+            scale = _SCALES[trial % len(_SCALES)] * loss / norm
+            weights = scale * noise[start : start + self.n_weights]
+            weights[truth.indices] += (trial % 2) * 3 * scale * truth.data / norm
+            yield weights
+
+    def _features(self) -> Any:
+        return stacked([entry.features for entry in self.entries], self.n_weights).matrix()
 
     def _infer(self, name: str, weights: Floats) -> int:
         """Add the answer of an inference, and return its position."""
@@ -191,7 +199,7 @@ class _Audit:
                 result = results[0]
             return (self.y_true, result) if name.endswith("complete") else as_answer(result)
 
-        self._add(self._call(name, inference, w=weights.copy(), **arguments), name)
+        self._add(self._call(name, inference, w=frozen(weights), **arguments), name)
         return len(self.entries) - 1
 
     def _add(self, answer: Answer, source: str) -> None:
@@ -252,13 +260,39 @@ class _Audit:
             f"has {values[best]:.6g}."
         )
 
+    def _complete_again(
+        self, given: int, weights: Floats, scores: Floats, size: float
+    ) -> Iterator[str]:
+        """Were a predicted y the truth, its completion would have to score as the prediction."""
+        y, h = self.entries[given].answer
+        try:
+            if loss_of(self.problem, y, y, h):
+                return
+            completion = self.problem.complete(frozen(weights), self.x, y)
+            value = score(self.problem.joint_feature(self.x, y, completion), weights)
+        except Exception:  # A prediction need not have the form of a true output.
+            return
+        if value < scores[given] - _TOLERANCE * size:
+            yield (
+                f"complete does not maximise {_GOALS['complete']} on sample {self.index}. With "
+                f"w={_shown(weights)} and y_true={_shown(y)} it gave h={_shown(completion)}, of "
+                f"value {value:.6g}, but h={_shown(h)}, from predict, has {scores[given]:.6g}."
+            )
+
     def _call(self, name: str, function: Any = None, watch: bool = True, **arguments: Any) -> Any:
         """Call a method, or a `function` that wraps it, and see that it changes no argument."""
-        watched = {key: value for key, value in arguments.items() if watch and key != "rng"}
+        watched = {
+            key: value for key, value in arguments.items() if watch and key not in ("w", "rng")
+        }
         before = {key: _snapshot(value) for key, value in watched.items()}
         try:
             result = (function or getattr(self.problem, name))(*arguments.values())
         except Exception as error:
+            if "w" in arguments and "read-only" in str(error):
+                raise ValueError(
+                    f"{name} changes its argument w, or needs it writable, on sample {self.index}. "
+                    "Work on a copy."
+                ) from error
             given = [f"{key}={_shown(value)}" for key, value in arguments.items() if key != "rng"]
             raise ValueError(
                 f"{name} failed on sample {self.index}, with {', '.join(given)}. "

@@ -271,7 +271,7 @@ def test_an_oracle_that_ignores_the_loss_gives_one_warning():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         fit(problem)
-    assert sum("loss_augmented is not exact" in str(w.message) for w in caught) == 1
+    assert ["loss_augmented is not exact" in str(w.message) for w in caught] == [True]
 
 
 def test_a_callback_can_score_the_model_after_each_round():

@@ -5,7 +5,15 @@ import pytest
 from scipy import sparse
 
 from sklearn_lssvm import check_problem
-from tests.estimators.own_problems import Batched, Features, Listed, Oracle, make_data, variant
+from tests.estimators.own_problems import (
+    Batched,
+    Features,
+    Listed,
+    Oracle,
+    best_cell,
+    make_data,
+    variant,
+)
 
 X, Y = make_data(6)
 
@@ -96,6 +104,18 @@ def test_candidates_must_hold_the_truth_and_every_answer():
         check_problem(variant(Listed, candidates=lambda self, x: [(0, 0)]), X, Y)
     with pytest.raises(ValueError, match="beats all that candidates lists"):
         check_problem(variant(Both, candidates=lambda self, x: [(y, 0) for y in range(3)]), X, Y)
+
+
+def test_a_poor_completion_is_found_although_the_truth_is_never_predicted():
+    problem = variant(
+        Oracle,
+        joint_feature=lambda self, x, y, h: Oracle.joint_feature(self, x, y % 3, h) * (y < 3),
+        scores=lambda self, w, x: np.vstack([Oracle.scores(self, w, x), np.zeros(3)]),
+        loss_augmented=lambda self, w, x, y: best_cell(self.scores(w, x) + np.c_[[1, 1, 1, 0]]),
+        complete=lambda self, w, x, y_true: 0,
+    )
+    with pytest.raises(ValueError, match=r"^complete does not maximise"):
+        check_problem(problem, X, [3] * len(X))
 
 
 def test_reading_a_sparse_input_is_no_change():
