@@ -10,7 +10,7 @@ from sklearn_lssvm.solver import Rows
 
 # The classifier works on a float64 copy of a sample. That holds about this many values, but no
 # less than this fraction of a large training set.
-_VALUES_SEEN = 2**22
+_VALUES_SEEN = 2**21
 _LONGEST_STRIDE = 16
 
 _LEAST_VARIANCE = 1e-12  # of a feature's mean square: below it, rounding is all that varies
@@ -60,7 +60,10 @@ def _ridge(
     averaging = sparse.csr_array((np.repeat(1 / sizes, sizes), np.arange(n_rows), ptr))
     row_weights = np.repeat(shares / sizes, sizes)
 
-    mean_square = row_weights @ features**2
+    if sparse.issparse(features):
+        mean_square = row_weights @ features**2
+    else:  # without a second array as large
+        mean_square = np.einsum("i,ij,ij->j", row_weights, features, features)
     variance = mean_square - shares @ (averaging @ features) ** 2
     varies = variance > _LEAST_VARIANCE * mean_square
     scale = varies / np.sqrt(np.where(varies, variance, 1.0))
