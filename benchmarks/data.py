@@ -46,11 +46,41 @@ def pair_graphs(name: str) -> tuple[list[PairGraph], list[np.ndarray], np.ndarra
     return X, y, data["test_fold"]
 
 
+def litbank() -> tuple[list[io.Document], list[Any], np.ndarray]:
+    """Return the whole documents, their true clusters, and each one's test fold."""
+    root = folder("clustering/litbank")
+    with np.load(root / "pairs.npz") as file:
+        names, folds = file["set_names"], file["test_fold"]
+    documents = [io.read_conll(root / "conll" / f"{name}.conll.gz")[0] for name in names]
+    return documents, [document.labels for document in documents], folds
+
+
+def cora() -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the citations, and the number of the paper that each cites."""
+    root = folder("clustering/cora")
+    records = pd.read_csv(root / "cora.csv", sep="|", dtype=str).loc[:, "address":"year"]
+    return records, pd.read_csv(root / "entities.csv")["entity"].to_numpy()
+
+
+def restaurants() -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the listings, and the number of each one's restaurant."""
+    path = folder("clustering/restaurants") / "restaurant-nophone-training.csv"
+    records = pd.read_csv(path, skipinitialspace=True)
+    return records.drop(columns="unique_id"), pd.factorize(records["unique_id"])[0]
+
+
 def ohsumed_parts() -> list[tuple[Any, np.ndarray, np.ndarray]]:
     """Return the five parts S1 to S5 as dense (X, y, groups)."""
     paths = [folder("ranking/ohsumed") / f"S{part}.txt.gz" for part in range(1, 6)]
     parts = [io.read_letor(path, n_features=45) for path in paths]
     return [(X.toarray(), y, groups) for X, y, groups in parts]
+
+
+def lightgbm_example(part: str) -> tuple[np.ndarray, ...]:
+    """Return the "train" or "test" part of LightGBM's lambdarank example as dense flat rows."""
+    path = folder("ranking/lightgbm_lambdarank") / f"rank.{part}.gz"
+    X, y, groups = io.read_letor(path, n_features=300, query_file=path.with_suffix(".query"))
+    return X.toarray(), y, groups
 
 
 def ohsumed() -> tuple[np.ndarray, ...]:
