@@ -48,7 +48,7 @@ class _Stretch:
 
 
 def _steps(builder: Any, n: Any) -> Iterator[tuple[Any, int]]:
-    """Yield (position, lanes) inside a loop over full vectors, then inside a test of each bit of n."""
+    """Yield (position, lanes) within a loop over full vectors, then within a test for each bit."""
     with cgutils.for_range(builder, builder.sdiv(n, n.type(_LANES))) as loop:
         yield builder.mul(loop.index, n.type(_LANES)), _LANES
     for lanes in (4, 2, 1):

@@ -194,7 +194,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
 
     def _forget(self) -> None:
         for name in [*filter(_is_fitted_name, vars(self)), "_warm"]:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _fitted_state(self, problem: Problem, solution: Solution) -> dict[str, Any]:
         """Return the fitted attributes that this draft would have at `solution`."""
@@ -207,23 +207,27 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
     def _finish(self, draft: "BaseLatentSSVM", problem: Problem, run: Run) -> None:
         """Give the warnings, and only then replace the fitted state, all at once."""
         state = draft._fitted_state(problem, run.solution)
-        if run.solver.inexact_on is not None:
+        fault = run.solver.inexact_on and f"loss_augmented is not exact: on {run.solver.inexact_on}"
+        if not fault and np.any(np.diff(run.solution.curve) > 0):
+            fault = "complete is not exact: on some sample"
+        if fault:
             warnings.warn(
-                f"loss_augmented is not exact: on {run.solver.inexact_on} it gave a worse answer "
-                "than one found earlier, so objective_ and dual_gap_ may be too low. "
-                "check_problem can show the fault.",
+                f"{fault} it gave a worse answer than one found earlier, so objective_ and "
+                "dual_gap_ cannot be trusted. check_problem can show the fault.",
                 stacklevel=5,
             )
-        if run.solution.limit is not None:
+        # An inexact oracle stalls the solver just as rounding errors do.
+        if run.solution.limit is not None and not (fault and run.solution.limit is Limit.PRECISION):
             warnings.warn(
                 f"{type(self).__name__} did not converge (dual gap {run.solution.gap:.2g}, round "
                 f"{len(run.solution.curve)}): {_ADVICE[run.solution.limit]}",
                 ConvergenceWarning,
                 stacklevel=5,
             )
-        draft._review(problem, run.solution)
+        if not fault:  # Else the oracle is the likely cause, and is named.
+            draft._review(problem, run.solution)
         self._forget()
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _fingerprint(self, *data: Any) -> str | None:
         """Hash all that Φ and Δ depend on; None if some of it cannot be pickled."""
@@ -243,7 +247,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
                 f"{problem.n_weights}. Keep the features, classes and model the same, or set "
                 "warm_start=False."
             )
-        warm = vars(self).pop("_warm", None)  # An interrupted solver must not be used again.
+        warm = self.__dict__.pop("_warm", None)  # An interrupted solver must not be used again.
         if (
             warm
             and warm.fingerprint == fingerprint

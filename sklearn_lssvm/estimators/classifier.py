@@ -219,7 +219,7 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         y = _check_labels(y, n_samples)
         self.classes_, labels = np.unique(y, return_inverse=True)
         weights = check_sample_weight(sample_weight, n_samples)
-        weights *= self._class_weights(np.bincount(labels, weights))[labels]
+        weights *= self._class_weights(np.bincount(labels, weights).astype(float))[labels]
         targets = Targets(self.classes_, labels.astype(np.int64), weights)
         return self.latent_._build_problem(samples, targets, self.fit_intercept)
 

@@ -50,7 +50,8 @@ class PrototypeProblem(Problem):
     def _best_matches(self, weights: Floats, wrong_class_bonus: float) -> tuple[Ints, Ints, Floats]:
         n_samples, n_blocks = len(self.labels), len(self.owner)
         blocks = self.table.arrange(weights.reshape(n_blocks, -1))
-        arguments = (self.table, *map(frozen, (self.ptr, self.labels, self.owner)), blocks)
+        ptr, labels, owner = frozen(self.ptr), frozen(self.labels), frozen(self.owner)
+        arguments = (self.table, ptr, labels, owner, blocks)
         best = np.empty(n_samples, np.int64), np.empty(n_samples, np.int64), np.empty(n_samples)
 
         def match(begin: int, end: int) -> None:

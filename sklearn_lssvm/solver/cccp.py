@@ -62,7 +62,7 @@ class StoppingRule:
         self._moved = moved
 
         settled = not moved or previous - objective <= convex.tol * objective
-        converged = settled and convex.gap <= convex.tol
+        converged = settled and convex.is_tight
         if not converged and not self._rounds_left:
             solution.limit = convex.limit or Limit.ROUNDS
         self.reached = converged or solution.limit is not None

@@ -16,7 +16,7 @@ from sklearn_lssvm.solver.rows import NO_ROWS, Rows
 from sklearn_lssvm.solver.store import PlaneStore
 
 _MOST_PASSES = 5000
-_MOST_STALLS = 20
+_MOST_STALLS = 100
 _QP_SHARE = 0.5  # of the duality gap, to which each QP is solved
 _ROUNDING = 1e-12
 _INEXACT = 1e-5  # wide enough for an oracle that computes in float32
@@ -42,8 +42,29 @@ class ConvexSolution(NamedTuple):
     weights: Floats
     objective: float
     gap: float  # (objective − dual) / objective
-    limit: Limit | None
     tol: float  # that the gap had to meet: the one asked for, or a tighter one
+    limit: Limit | None = None
+
+    @property
+    def is_tight(self) -> bool:
+        return self.gap <= self.tol
+
+
+class _Progress:
+    """Notices a solve that goes on without narrowing the gap or raising the dual."""
+
+    def __init__(self) -> None:
+        self._gap, self._dual, self._passes, self._stalls = np.inf, 0.0, 0, 0
+
+    def limit(self, primal: float, dual: float) -> Limit | None:
+        self._passes += 1
+        self._stalls += 1
+        if primal - dual < 0.99 * self._gap or dual > 1.01 * self._dual:
+            self._gap, self._dual = min(self._gap, primal - dual), max(self._dual, dual)
+            self._stalls = 0
+        if self._stalls > _MOST_STALLS:
+            return Limit.PRECISION
+        return Limit.WORK if self._passes >= _MOST_PASSES else None
 
 
 class NSlack:
@@ -66,6 +87,7 @@ class NSlack:
         self._max_bytes = max_bytes
         self._reach = 1.0  # how far from the best weights towards the QP's the oracle is asked
         self._augmented: Floats | None = None  # each sample's maximum at the best weights
+        self._at_zero = np.empty(0)  # and at w = 0
         self._C, self._sample_weight = C, problem.sample_weight
         self._clear()
 
@@ -91,32 +113,28 @@ class NSlack:
         qp.store.set_costs(self._costs())
         qp.restart()
         if self._augmented is None:
-            _, self._augmented = self._cut(self.weights)
+            self._at_zero = self._augmented = self._cut(np.zeros_like(self.weights))[1]
+            if self.weights.any():
+                self._augmented = self._cut(self.weights)[1]
         first = best = self.objective(truth)
-        dual, stalls, limit = max(qp.objective, 0.0), 0, Limit.WORK
+        dual, progress = max(qp.objective, 0.0), _Progress()
 
-        for _ in range(_MOST_PASSES):
-            gap = best - dual
-            qp.maximise(_QP_SHARE * max(gap, self._tightened(tol, dual) * best))
+        while True:
+            qp.maximise(_QP_SHARE * max(best - dual, self._tightened(tol, dual) * best))
             query = self.weights + self._reach * (qp.weights - self.weights)
-            lower = qp.objective
             primal, augmented = self._cut(query)
             self._adapt_reach(improved=primal < best)
             if primal < best:
                 best, self.weights, self._augmented = primal, query, augmented
-            dual = max(dual, lower)
 
-            slack = min(first - best, _LOOSE_GAP * best) if loose else 0.0
-            if best - dual <= max(self._tightened(tol, dual) * best, slack):
-                return self._solution(best, dual, tol, None)
-            stalls = stalls + 1 if best - dual >= gap * (1 - 1e-9) else 0
-            if stalls > _MOST_STALLS or qp.exhausted:
-                limit = Limit.WORK if qp.exhausted else Limit.PRECISION
-                break
-            if qp.store.n_bytes > self._max_bytes:
-                limit = Limit.MEMORY
-                break
-        return self._solution(best, dual, tol, limit)
+            dual = max(qp.objective, 0.0)
+            limit = progress.limit(best, dual) or self._resource_limit()
+            if limit or best - dual <= self._tightened(tol, dual) * best:
+                solution = self._solution(best, qp.certificate(), tol)
+                if solution.is_tight or limit:
+                    return solution if solution.is_tight else solution._replace(limit=limit)
+            elif loose and best - dual <= min(first - best, _LOOSE_GAP * best):
+                return self._solution(best, dual, tol)
 
     def _cut(self, weights: Floats) -> tuple[float, Floats]:
         """Ask the oracle at `weights`, and keep the planes that are news.
@@ -135,12 +153,16 @@ class NSlack:
         return self._primal(weights, augmented, scores), augmented
 
     def _tightened(self, tol: float, dual: float) -> float:
-        """Keep w = 0 from passing for a solution just because C or the features are small."""
-        slacks = self.problem.slack_at_zero
-        at_zero = 0.0 if slacks is None else self._C * inner(self._sample_weight, slacks)
+        """Resolve the fall from J(0), which decides the direction of w however small it is."""
+        at_zero = inner(self._costs(), self._at_zero)
         if not at_zero:
             return tol
         return min(tol, max(tol * (1 - dual / at_zero) / _SMALL_FALL, _TIGHTEST_TOL))
+
+    def _resource_limit(self) -> Limit | None:
+        if self._qp.store.n_bytes > self._max_bytes:
+            return Limit.MEMORY
+        return Limit.WORK if self._qp.exhausted else None
 
     def _adapt_reach(self, *, improved: bool) -> None:
         """Damp the query point, which otherwise swings widely while the planes are few."""
@@ -150,11 +172,9 @@ class NSlack:
         slacks = np.maximum(augmented - scores, 0.0)
         return inner(weights, weights) / 2 + inner(self._costs(), slacks)
 
-    def _solution(
-        self, primal: float, dual: float, tol: float, limit: Limit | None
-    ) -> ConvexSolution:
-        gap = max(primal - dual, 0.0) / primal if primal > 0 else 0.0
-        return ConvexSolution(self.weights, primal, gap, limit, self._tightened(tol, dual))
+    def _solution(self, primal: float, dual: float, tol: float) -> ConvexSolution:
+        gap = max(primal - max(dual, 0.0), 0.0) / primal if primal > 0 else 0.0
+        return ConvexSolution(self.weights, primal, gap, self._tightened(tol, dual))
 
     def _clear(self) -> None:
         problem = self.problem

@@ -7,7 +7,7 @@ Any feasible α gives a lower bound on the optimum over all planes, held or not.
 
 import numpy as np
 
-from sklearn_lssvm._kernels import MOST_WORK, Ints, inner
+from sklearn_lssvm._kernels import MOST_WORK, Floats, Ints, inner
 from sklearn_lssvm.solver.active_set import Face, sweep_face
 from sklearn_lssvm.solver.block_ascent import sweep_blocks
 from sklearn_lssvm.solver.planes import Planes, mean_size
@@ -16,6 +16,7 @@ from sklearn_lssvm.solver.store import PlaneStore
 _LARGEST_FACE = 2000  # directions; the factor then takes 32 MB
 _CALL_WORK = 50_000  # what a call from Python costs, in multiply-adds
 _SWEEPS_PER_CHECK = 8  # the work between two visits to the settled samples, in full sweeps
+_MOST_CHECKS = 20  # before the oracle gets a turn, even if the gap is still open
 
 # One convex problem may use this many full sweeps' work, and never less than about ten seconds'.
 _MOST_SWEEPS = 3000
@@ -32,6 +33,7 @@ class DualQP:
     def __init__(self, store: PlaneStore, n_weights: int) -> None:
         self.store = store
         self._zeros = np.zeros(n_weights)
+        self._face: Face | None = None
         self._rng = np.random.default_rng(0)  # The optimum is unique, so the order needs no seed.
 
     def restart(self) -> None:
@@ -43,8 +45,11 @@ class DualQP:
 
     @property
     def objective(self) -> float:
-        records = self.store.records
-        return inner(records["dual"], records["loss"]) - inner(self.weights, self.weights) / 2
+        return self._dual(self.weights)
+
+    def certificate(self) -> float:
+        """Return the objective from the duals alone, free of the errors that steps leave in w."""
+        return self._dual(self.store.weights(len(self._zeros)))
 
     @property
     def exhausted(self) -> bool:
@@ -66,12 +71,12 @@ class DualQP:
         self._visit_work = 2 * self._size * counts[everyone].mean()
         most = int(counts.max())
         self._scratch = np.empty((most + 2, most))
-        while not self.exhausted:
+        for _ in range(_MOST_CHECKS):
             before = self.objective
             if self._face is None and self._work > self._face_work():
                 self._face = Face.empty(self._face_capacity(), len(counts))
             unsettled, remaining = self._sweep(everyone, gap)
-            if remaining <= gap:
+            if remaining <= gap or self.exhausted:
                 return
             pause = self._work + _SWEEPS_PER_CHECK * (self._sweep_work() + _CALL_WORK)
             while remaining > gap / 2 and self._work < pause:
@@ -93,11 +98,9 @@ class DualQP:
                 sweep_blocks(*arguments, *outputs)
                 begin = part.stop
             else:
-                limits = (
-                    gap / (10 * len(samples)),
-                    int(MOST_WORK / self._step_work(face.size[0] + 50)),
-                )
-                n_visited, n_steps = sweep_face(*arguments, *outputs, face, *limits)
+                negligible = gap / (10 * len(samples))
+                most_steps = int(MOST_WORK / self._step_work(face.size[0] + 50))
+                n_visited, n_steps = sweep_face(*arguments, *outputs, face, negligible, most_steps)
                 self._work += n_steps * self._step_work(face.size[0])
                 begin += n_visited
         self._work += len(samples) * self._visit_work + _CALL_WORK
@@ -105,8 +108,12 @@ class DualQP:
             self._drop_face()
         return samples[gaps > 0], gaps.sum()
 
+    def _dual(self, weights: Floats) -> float:
+        records = self.store.records
+        return inner(records["dual"], records["loss"]) - inner(weights, weights) / 2
+
     def _drop_face(self) -> None:
-        self._face: Face | None = None
+        self._face = None
         self.store.records["in_face"] = False
 
     def _face_capacity(self) -> int:
@@ -119,8 +126,8 @@ class DualQP:
         the other planes that carry weight.
         """
         carrying = self.store.records["dual"] > 0
-        n_free = max(np.count_nonzero(carrying) - (len(self.store.ptr) - 1), 0)
-        n_support = np.count_nonzero(carrying) - np.count_nonzero(carrying[self.store.ptr[:-1]])
+        n_free = max(int(carrying.sum()) - (len(self.store.ptr) - 1), 0)
+        n_support = int(carrying.sum() - carrying[self.store.ptr[:-1]].sum())
         size = min(n_free, len(self._zeros))
         if size > 0.9 * _LARGEST_FACE:
             return np.inf

@@ -22,9 +22,6 @@ class Problem(ABC):
     table: Rows = NO_ROWS
     #: Classes, if there are any. Self-paced learning takes the same share of each.
     strata: Ints | None = None
-    #: Each sample's slack at w = 0, for a problem whose J may end barely below J(0). The solver
-    #: then works until the fall from J(0) is resolved, as that decides the direction of w.
-    slack_at_zero: Floats | None = None
     #: Oracle passes for which an unused plane is kept: many where the oracle is dear.
     patience: int = 10
     n_threads: int = 1
