@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV
+
+from tests.estimators.cases import every_case, make_case
+
+callback = pytest.importorskip("sklearn.callback", reason="needs scikit-learn 1.9 or later")
+
+
+class Recorder:
+    """Notes the tasks that begin and end, and asks to stop at the end of round `stop_at`."""
+
+    def __init__(self, stop_at=None):
+        self.stop_at, self.begun, self.ended = stop_at, [], []
+
+    def setup(self, estimator, context):
+        pass
+
+    def teardown(self, estimator, context):
+        pass
+
+    def on_fit_task_begin(self, estimator, context):
+        self.begun.append(context.task_name)
+
+    def on_fit_task_end(self, estimator, context, *, fitted_estimator=None):
+        self.ended.append((context.task_name, fitted_estimator.objective_))
+        return context.task_name == "round" and context.task_id + 1 == self.stop_at
+
+
+@every_case
+def test_scoring_monitor_logs_a_score_for_each_round_and_for_the_fit(name):
+    estimator, X, y, _ = make_case(name)
+    monitor = callback.ScoringMonitor(scoring={"score": lambda model, X, y: model.score(X, y)})
+    estimator.set_callbacks(monitor).fit(X, y)
+    scores = [entry["score"] for entry in monitor.get_logs().data]
+    assert len(scores) == estimator.n_iter_ + 1
+    assert estimator.score(X, y) in scores
+
+
+@every_case
+def test_progress_bar_names_the_estimator(name, capsys):
+    estimator, X, y, _ = make_case(name)
+    estimator.set_callbacks(callback.ProgressBar()).fit(X, y)
+    assert type(estimator).__name__ in capsys.readouterr().out
+
+
+def test_a_search_hands_its_progress_bar_down(capsys):
+    estimator, X, y, _ = make_case("bags")
+    GridSearchCV(estimator, {"C": [1]}, cv=2).set_callbacks(callback.ProgressBar()).fit(X, y)
+    assert "GridSearchCV" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["bags", "own"])
+def test_restarts_are_tasks_of_their_own(name):
+    estimator, X, y, _ = make_case(name, n_init=3, n_jobs=2)
+    recorder = Recorder()
+    estimator.set_callbacks(recorder).fit(X, y)
+    assert sorted(recorder.begun) == sorted(task for task, _ in recorder.ended)
+    restarts = [objective for task, objective in recorder.ended if task == "restart"]
+    assert (len(restarts), min(restarts)) == (3, estimator.objective_)
+
+
+def test_a_callback_can_stop_training():
+    estimator, X, y, _ = make_case("bags")
+    assert estimator.fit(X, y).n_iter_ > 1
+    assert estimator.set_callbacks(Recorder(stop_at=1)).fit(X, y).n_iter_ == 1
+    assert np.isfinite(estimator.coef_).all()
