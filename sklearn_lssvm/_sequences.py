@@ -56,4 +56,4 @@ def _as_text(sequence: Any, i: int, name: str) -> str:
 
 
 def _is_biopython(value: Any) -> bool:
-    return hasattr(value, "reverse_complement")
+    return hasattr(type(value), "reverse_complement")

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..problems.dna import BASES
 from ._arguments import Seed, check_amounts, check_counts, generator
 
-_BASES = "ACGT"
 _IUPAC = {
     **{"A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "N": "ACGT"},
     **{"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"},
@@ -84,7 +84,7 @@ def make_motif_sequences(
     starts = rng.integers(length - len(motif), size=len(positives), endpoint=True)
     bases[positives[:, None], starts[:, None] + np.arange(len(motif))] = words
 
-    text = bases.tobytes().translate(bytes.maketrans(bytes(range(4)), _BASES.encode())).decode()
+    text = bases.tobytes().translate(bytes.maketrans(bytes(range(4)), BASES.encode())).decode()
     X = [text[start : start + length] for start in range(0, len(text), length)]
     sites = np.zeros((n_sequences, 1), dtype=[("start", np.int64), ("strand", np.int8)])
     sites["start"] = -1
@@ -106,7 +106,7 @@ def _background(
 def _draw_words(
     motif: str, n_words: int, mutation_rate: float, rng: np.random.Generator
 ) -> NDArray[np.int64]:
-    choices = [[_BASES.index(base) for base in _IUPAC[code]] for code in motif]
+    choices = [[BASES.index(base) for base in _IUPAC[code]] for code in motif]
     words = np.column_stack([rng.choice(allowed, n_words) for allowed in choices])
     mutated = rng.random(words.shape) < mutation_rate
     return (words + mutated * rng.integers(1, 4, size=words.shape)) % 4

@@ -1,18 +1,14 @@
 """Shuffles of DNA that keep its dinucleotide counts."""
 
-import re
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numba import njit
 
+from .._sequences import as_texts, letter_codes
+from ..problems.dna import AMBIGUOUS
 from ._arguments import Seed, generator
 
-_NOT_IUPAC = re.compile("[^ACGTURYSWKMBDHVNacgturyswkmbdhvn]")
-_FIXED = 4  # The code of anything but a plain base.
-_CODES = np.full(128, _FIXED, dtype=np.uint8)
-_CODES[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
 _CASE_BIT = 0x20
 
 
@@ -49,16 +45,13 @@ def shuffle_sequences(sequences: Any, random_state: Seed = None) -> list[str]:
     >>> sorted(set(shuffle_sequences(["ACAGANNTG"] * 20, random_state=0)))
     ['ACAGANNTG', 'AGACANNTG']
     """
-    texts = _as_texts(sequences)
-    rng = generator(random_state)
-    if not texts:
-        return []
-    # The line breaks keep the sequences apart, just as an N does.
-    letters = np.frombuffer("\n".join(texts).encode("ascii"), dtype=np.uint8)
-    codes = _CODES[letters]
-    _shuffle_stretches(codes, rng)
+    texts = as_texts(sequences, "sequences")
+    codes, ptr = letter_codes(texts, "sequences")
+    codes = np.insert(codes, ptr[1:], AMBIGUOUS)  # An N after each sequence keeps them apart.
+    _shuffle_stretches(codes, generator(random_state))
+    letters = np.frombuffer("".join(f"{text}\n" for text in texts).encode(), dtype=np.uint8)
     bases = np.frombuffer(b"ACGTN", dtype=np.uint8)[codes] | (letters & _CASE_BIT)
-    shuffles = np.where(codes == _FIXED, letters, bases).tobytes().decode("ascii").split("\n")
+    shuffles = np.where(codes == AMBIGUOUS, letters, bases).tobytes().decode().splitlines()
     return [
         shuffle.replace("T", "U").replace("t", "u") if _is_rna(text) else shuffle
         for text, shuffle in zip(texts, shuffles, strict=True)
@@ -69,38 +62,12 @@ def _is_rna(text: str) -> bool:
     return ("U" in text or "u" in text) and "T" not in text and "t" not in text
 
 
-def _as_texts(sequences: Any) -> list[str]:
-    if hasattr(sequences, "seq") and not hasattr(sequences, "iloc"):
-        sequences = sequences.seq
-    if hasattr(sequences, "upper"):
-        raise ValueError("Expected a list of sequences, got a single one. Pass [sequence].")
-    if (
-        isinstance(sequences, Mapping)
-        or hasattr(sequences, "columns")
-        or not np.iterable(sequences)
-    ):
-        raise ValueError(f"Expected a list of sequences, got {type(sequences).__name__}.")
-    texts = []
-    for index, sequence in enumerate(sequences):
-        sequence = getattr(sequence, "seq", sequence)
-        if not hasattr(sequence, "upper"):
-            raise ValueError(f"Sequence {index} is not a string: got {sequence!r:.60}.")
-        text = sequence.decode("latin-1") if isinstance(sequence, bytes) else str(sequence)
-        if stray := _NOT_IUPAC.search(text):
-            raise ValueError(
-                f"Sequence {index} has {stray.group()!r} at position {stray.start()}, which is no "
-                "IUPAC code for DNA or RNA. Remove it, or replace it with N."
-            )
-        texts.append(text)
-    return texts
-
-
 @njit(cache=True, nogil=True)
 def _shuffle_stretches(codes: np.ndarray, rng: np.random.Generator) -> None:
     """Shuffle in place each stretch of plain bases in `codes`, of shape (n,)."""
     start = 0
     for stop in range(len(codes) + 1):
-        if stop == len(codes) or codes[stop] == _FIXED:
+        if stop == len(codes) or codes[stop] == AMBIGUOUS:
             if stop - start > 3:  # Both ends stay, so anything shorter has one order only.
                 _shuffle_walk(codes[start:stop], rng)
             start = stop + 1

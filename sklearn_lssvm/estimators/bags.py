@@ -22,8 +22,8 @@ class Bags(LatentStructure):
     """A sample is a bag of instances, and one hidden instance, the witness, decides its class.
 
     A class scores ``max over the instances x of coef_[class] · x + intercept_[class]``. Training
-    starts from each bag's mean. X is a list of matrices, dense or sparse, with a row for each
-    instance. `predict_latent` gives the index of each bag's witness, and
+    starts from the witnesses that an SVM on the bags' means picks. X is a list of matrices, dense
+    or sparse, with a row for each instance. `predict_latent` gives each witness's index, and
     :meth:`LatentSSVMClassifier.instance_scores` the score of every instance.
 
     Parameters

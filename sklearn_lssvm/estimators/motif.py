@@ -1,5 +1,8 @@
 """The classifier's `latent` for DNA motifs."""
 
+import copy
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -42,7 +45,8 @@ class Motif(LatentStructure):
     width : int, default=11
         The length of a site, at most 100.
     n_motifs : int, default=1
-        The number of motifs, at most 20. Each has its own site, and their scores add up.
+        The number of motifs, at most 20. Each has its own site, and their scores add up. The
+        sites of different motifs may overlap.
     background_order : int or None, default=3
         The order of the Markov model, at most 7. None leaves it out.
     composition : int, default=3
@@ -52,12 +56,13 @@ class Motif(LatentStructure):
         Whether a site may lie on the reverse strand. If so, a sequence and its reverse
         complement get the same score.
     init : {"seed", "random"}, default="seed"
-        Start from the best of several enriched words and shifts, or from random sites.
+        Start from the best of several enriched words and shifts, or from a random window of a
+        positive sequence, which needs restarts (`n_init`).
     background : list of str, default=None
         More sequences to train on as negatives. Being a parameter, they are part of every
         training fold and of no test fold.
     background_weight : float, default=0.02
-        The sample weight of each of those.
+        The sample weight of each of those, which `class_weight` leaves as it is.
     negative_class : label, default=None
         The class without the motif. It must be named unless it is 0, −1 or False.
 
@@ -69,7 +74,7 @@ class Motif(LatentStructure):
         The base frequencies in the sites of the positive training sequences. Only sites above
         the score that best tells positives from negatives are counted.
     consensus_ : list of str
-        The most frequent base at each position of each motif.
+        The most frequent base at each position of each motif; all N for one without sites.
     n_sites_ : ndarray of shape (n_motifs,)
         The number of sites counted.
     background_frequencies_ : ndarray of shape (4,)
@@ -108,6 +113,13 @@ class Motif(LatentStructure):
         self.background_weight = background_weight
         self.negative_class = negative_class
 
+    def __sklearn_clone__(self) -> "Motif":
+        """Share the background's sequences, which are many and never changed, with the clone."""
+        twin = type(self)(**self.get_params(deep=False))
+        if isinstance(self.background, list | np.ndarray):
+            twin.background = copy.copy(self.background)
+        return twin
+
     def _check_samples(
         self, classifier: BaseEstimator, X: Any, *, reset: bool
     ) -> tuple[Sequences, int]:
@@ -117,6 +129,10 @@ class Motif(LatentStructure):
             raise ValueError("X has no sequences: at least one is needed.")
         codes, ptr = letter_codes(texts, "X")
         if reset and self.background is not None:
+            if isinstance(self.background, Iterator):
+                raise ValueError(
+                    "background is an iterator, which the first fit would use up. Pass a list."
+                )
             more, more_ptr = letter_codes(as_texts(self.background, "background"), "background")
             codes, ptr = np.append(codes, more), np.append(ptr, ptr[-1] + more_ptr[1:])
         return Sequences.pack(codes, ptr), len(texts)
@@ -130,10 +146,12 @@ class Motif(LatentStructure):
         weights = np.pad(targets.weights, extra, constant_values=self.background_weight)
         contrast = Contrast(samples, positive, weights, bool(self.both_strands))
 
-        composition = Composition.fit(samples, weights, self.composition, contrast.both_strands)
+        self._warn_if_no_site_fits(contrast)
+        frequencies = samples.word_frequencies(self.composition, contrast.both_strands)
+        composition = Composition.fit(frequencies, weights)
         self._composition_mean_, self._composition_scale_ = composition.mean, composition.scale
         self.background_frequencies_ = contrast.base_frequencies()
-        rows = composition.rows(samples, intercept)
+        rows = composition.rows(frequencies, intercept)
         return MotifProblem(contrast, self._site_features(), rows, seeded=self.init == "seed")
 
     def _check_parameters(self) -> None:
@@ -146,6 +164,16 @@ class Motif(LatentStructure):
         check_option("init", self.init, ("seed", "random"))
         check_number("background_weight", self.background_weight, 0, LARGEST)
 
+    def _warn_if_no_site_fits(self, contrast: Contrast) -> None:
+        sequences, counted = contrast.sequences, contrast.positive & (contrast.sample_weight > 0)
+        runs = sequences.runs[np.repeat(counted, np.diff(sequences.run_ptr))]
+        if np.diff(runs).max(initial=0) < self.width:
+            warnings.warn(
+                f"No positive sequence has {self.width} unambiguous bases in a row, so no motif "
+                "can be found. Lower width.",
+                stacklevel=7,
+            )
+
     def _negative_position(self, classes: NDArray[Any]) -> int:
         labels = classes.tolist()
         if len(labels) != 2:
@@ -155,12 +183,13 @@ class Motif(LatentStructure):
             )
         if self.negative_class is not None:
             return class_position(classes, self.negative_class)
-        if labels[0] not in (-1, 0):
+        negatives = [position for position, label in enumerate(labels) if label in (-1, 0)]
+        if len(negatives) != 1:
             raise ValueError(
                 f"Motif cannot tell which of the labels {labels} lacks the motif. Name it, as in "
                 f"Motif(negative_class={labels[0]!r})."
             )
-        return 0
+        return negatives[0]
 
     def _publish(self, problem: MotifProblem, weights: Floats) -> Floats:
         contrast = problem.contrast
@@ -178,13 +207,11 @@ class Motif(LatentStructure):
 
     def _class_scores(self, samples: Sequences, blocks: Floats, n_threads: int) -> Floats:
         sites = self._site_features().best_sites(samples, blocks[0], n_threads)
-        composition = Composition(
-            self.composition, self.both_strands, self._composition_mean_, self._composition_scale_
-        )
+        composition = Composition(self._composition_mean_, self._composition_scale_)
+        frequencies = samples.word_frequencies(self.composition, self.both_strands)
+        rows = composition.rows(frequencies, intercept=True)
         scores = np.zeros((samples.n_sequences, 2))
-        scores[:, 1 - self._negative_] = positive_scores(
-            sites, composition.rows(samples, intercept=True), blocks[0]
-        )
+        scores[:, 1 - self._negative_] = positive_scores(sites, rows, blocks[0], n_threads)
         return scores
 
     def _best_latent(

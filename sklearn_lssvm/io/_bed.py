@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from .._fitted_motif import fitted_motif
+from .._sequences import as_texts
 from ._motif_matrices import motif_names
 from ._text import FilePath, one_word, write_lines
 
@@ -98,9 +99,9 @@ def write_bed(
             "The steps of a pipeline may move sites. Pass its classifier, pipeline[-1], and the "
             "sequences as that sees them."
         )
-    if isinstance(sequences, str) or isinstance(names, str):
-        raise ValueError("sequences and names must be lists. Put a single string in a list.")
-    sequences, names = list(sequences), [str(name) for name in names]
+    if isinstance(names, str):
+        raise ValueError("names must be a list. Put a single name in a list.")
+    sequences, names = as_texts(sequences, "sequences"), [str(name) for name in names]
     if len(names) != len(sequences):
         raise ValueError(f"There are {len(names)} names for {len(sequences)} sequences.")
 

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._fitted_motif import fitted_motif
+from ..problems.dna import BASES
 from ._text import FilePath, write_lines
-
-_BASES = "ACGT"
 
 
 def write_meme(path: FilePath, classifier: Any) -> None:
@@ -101,10 +100,10 @@ def _matrices(motif: Any) -> Iterator[tuple[str, NDArray[np.float64], int]]:
 def _meme_lines(motif: Any) -> Iterator[str]:
     # Scanners divide by the background, so no base may have a frequency of 0.
     background = np.maximum(motif.background_frequencies_, 1e-6)
-    yield from ["MEME version 4", "", f"ALPHABET= {_BASES}", ""]
+    yield from ["MEME version 4", "", f"ALPHABET= {BASES}", ""]
     yield from ["strands: + -" if motif.both_strands else "strands: +", ""]
     yield "Background letter frequencies"
-    yield " ".join(f"{base} {share:.6f}" for base, share in zip(_BASES, background, strict=True))
+    yield " ".join(f"{base} {share:.6f}" for base, share in zip(BASES, background, strict=True))
     yield ""
     for name, frequencies, n_sites in _matrices(motif):
         yield f"MOTIF {name}"
@@ -116,5 +115,5 @@ def _meme_lines(motif: Any) -> Iterator[str]:
 def _jaspar_lines(motif: Any) -> Iterator[str]:
     for name, frequencies, n_sites in _matrices(motif):
         yield f">{name}\t{name}"
-        for base, counts in zip(_BASES, n_sites * frequencies.T, strict=True):
+        for base, counts in zip(BASES, n_sites * frequencies.T, strict=True):
             yield f"{base}  [ {' '.join(f'{count:9.3f}' for count in counts)} ]"

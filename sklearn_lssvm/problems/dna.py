@@ -69,21 +69,25 @@ class Sequences(NamedTuple):
         codes[positions[:, None] + np.arange(width)] = AMBIGUOUS
         return self.pack(codes, self.ptr)
 
-    def base_counts(
-        self, positions: Ints, strands: NDArray[np.int8], weights: Floats, width: int, flank: int
-    ) -> Floats:
-        """Sum the weights of windows by place and base, as read on their strands.
+    def words_around(
+        self, positions: Ints, offsets: range, k: int
+    ) -> tuple[NDArray[np.uint16], NDArray[np.bool_]]:
+        """Return the words of length `k` at `offsets` from each position, (n, len(offsets)).
 
-        The result, (width + 2 flank, 4), also covers the flanks, as far as the windows' runs go.
+        The second array tells which of them lie within the position's run.
         """
-        offsets = np.arange(-flank, width + flank)
-        places = positions[:, None] + offsets
+        steps = np.array(offsets, np.int64)
+        words = self.words.take(positions[:, None] + steps, mode="clip")
         run = self.runs[np.searchsorted(self.runs[:, 0], positions, "right") - 1]
-        inside = (run[:, :1] <= places) & (places < run[:, 1:])
-        cells = 4 * (offsets + flank) + (self.words.take(places, mode="clip") >> 14)
-        cells[strands < 0] = 4 * len(offsets) - 1 - cells[strands < 0]
-        counts = np.bincount(cells.ravel(), (weights[:, None] * inside).ravel(), 4 * len(offsets))
-        return counts.reshape(-1, 4).astype(np.float64)
+        room = run - positions[:, None] - [0, k]
+        return words >> 2 * (LONGEST_WORD - k), (room[:, :1] <= steps) & (steps <= room[:, 1:])
+
+    def cells(self, positions: Ints, strands: NDArray[np.int8], width: int) -> NDArray[np.uint16]:
+        """Return the entries of a flat (width, 4) matrix that windows use, (n, width)."""
+        bases = self.words.take(positions[:, None] + np.arange(width), mode="clip") >> 14
+        cells = bases + np.arange(0, 4 * width, 4, dtype=np.uint16)
+        # Reversed and complemented, the entries run backwards.
+        return np.where(strands[:, None] < 0, 4 * width - 1 - cells, cells)
 
     def word_counts(self, k: int, both_strands: bool, gap: int = 0) -> sparse.csr_array:
         """Count each sequence's words of `k` bases, in the columns of `word_columns`, unsorted.
@@ -101,10 +105,12 @@ class Sequences(NamedTuple):
         return sparse.csr_array((*parts, narrow), (self.n_sequences, n_columns))
 
     def word_frequencies(self, k: int, both_strands: bool) -> sparse.csr_array:
-        """Return `word_counts` over their sum in each sequence, with sorted columns."""
+        """Return `word_counts` over their sum in each sequence; no columns if `k` is 0."""
+        if not k:
+            return sparse.csr_array((self.n_sequences, 0))
         counts = self.word_counts(k, both_strands)
         counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-        return counts.tocsc().tocsr()  # Faster than sorting each row.
+        return counts
 
 
 def word_bases(k: int, words: Ints) -> Ints:

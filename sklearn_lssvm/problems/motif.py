@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.motif_contrast import Contrast
 from sklearn_lssvm.problems.motif_features import SiteFeatures
-from sklearn_lssvm.problems.motif_scan import Sites, best_sites
+from sklearn_lssvm.problems.motif_scan import Sites
 from sklearn_lssvm.problems.motif_start import random_matrices, seeded_matrices
 from sklearn_lssvm.solver import Planes, Problem, Rows
 
@@ -25,20 +25,21 @@ class MotifProblem(Problem):
         self.n_weights = features.size + composition.width
 
     def start(self, rng: np.random.Generator, attempt: int) -> Planes:
-        contrast, width, n_motifs = self.contrast, self.features.width, self.features.n_motifs
-        if self.seeded:
-            matrices = seeded_matrices(self.sample, width, n_motifs, rng if attempt else None)
-        else:
-            matrices = random_matrices(self.sample, width, n_motifs, rng)
         sites = [
-            best_sites(contrast.sequences, matrix, contrast.both_strands, n_threads=self.n_threads)
-            for matrix in matrices
+            self.contrast.best_sites(matrix, self.n_threads)
+            for matrix in self.start_matrices(rng, attempt)
         ]
-        return self.planes(sites, contrast.positive)
+        return self.planes(sites, self.contrast.positive)
+
+    def start_matrices(self, rng: np.random.Generator, attempt: int) -> list[Floats]:
+        shape = self.features.width, self.features.n_motifs
+        if self.seeded:
+            return seeded_matrices(self.sample, *shape, rng if attempt else None, self.n_threads)
+        return random_matrices(self.sample, *shape, rng)
 
     def loss_augmented(self, weights: Floats) -> Planes:
         sites = self.best_sites(weights)
-        scores = positive_scores(sites, self.table, weights)
+        scores = positive_scores(sites, self.table, weights, self.n_threads)
         return self.planes(sites, scores > np.where(self.contrast.positive, 1.0, -1.0))
 
     def complete(self, weights: Floats) -> Planes:
@@ -48,17 +49,21 @@ class MotifProblem(Problem):
         return self.features.best_sites(self.contrast.sequences, weights, self.n_threads)
 
     def planes(self, sites: list[Sites], says_positive: NDArray[np.bool_]) -> Planes:
-        chosen = [motif.at(says_positive) for motif in sites]
         return Planes(
             (says_positive != self.contrast.positive).astype(float),
             table=self.table,
             row=np.where(says_positive, np.arange(len(says_positive)), -1),
             offset=self.features.size,
-            own=self.features.vectors(self.contrast.sequences, chosen, self.n_weights),
+            own=self.features.vectors(
+                self.contrast.sequences, sites, says_positive, self.n_threads
+            ),
         )
 
 
-def positive_scores(sites: list[Sites], composition: Rows, weights: Floats) -> Floats:
+def positive_scores(
+    sites: list[Sites], composition: Rows, weights: Floats, n_threads: int
+) -> Floats:
     """Return w·Φ of the positive class at `sites`. That of the negative class is 0."""
-    shared = composition.scores(weights[len(weights) - composition.width :])
-    return shared + sum(motif.score for motif in sites)
+    rows, offset = np.arange(composition.n_rows), len(weights) - composition.width
+    shared = Planes(np.zeros(len(rows)), table=composition, row=rows, offset=offset)
+    return shared.values(weights, n_threads) + sum(motif.score for motif in sites)

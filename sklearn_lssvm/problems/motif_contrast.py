@@ -10,13 +10,11 @@ from scipy.special import xlogy
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.dna import Sequences
-from sklearn_lssvm.problems.motif_scan import Sites
+from sklearn_lssvm.problems.motif_scan import Sites, best_sites
 
 # A sample holds this many bases of each class, or this many sequences if that is more.
 _SAMPLE_BASES = 2**19
 _SAMPLE_SEQUENCES = 100
-
-_SITES_AT_A_TIME = 4096
 
 
 class Split(NamedTuple):
@@ -42,6 +40,9 @@ class Contrast(NamedTuple):
         totals = weights.sum(axis=1, keepdims=True)
         return weights / np.where(totals > 0, totals, 1.0)
 
+    def best_sites(self, matrix: Floats, n_threads: int) -> Sites:
+        return best_sites(self.sequences, matrix, self.both_strands, n_threads=n_threads)
+
     def split(self, sites: Sites) -> Split:
         """Choose the threshold above which sites are most enriched in the positives."""
         scores = np.where((sites.position >= 0) & (self.sample_weight > 0), sites.score, -np.inf)
@@ -57,16 +58,17 @@ class Contrast(NamedTuple):
     def site_counts(self, split: Split, width: int, flank: int = 0) -> Floats:
         """Count the bases, (width + 2 flank, 4), in the positives' sites that passed.
 
-        A sequence counts by its weight, over the mean weight of those counted.
+        Sites are read on their strands, with flanks as far as their runs go. Each counts by its
+        sequence's weight, over the mean of these.
         """
         chosen = np.flatnonzero(split.passed & self.positive)
+        position, strand = split.sites.position[chosen], split.sites.strand[chosen]
+        cells = self.sequences.cells(position - flank, strand, width + 2 * flank)
+        _, inside = self.sequences.words_around(position, range(-flank, width + flank), 1)
         weights = self.sample_weight[chosen]
-        parts = split.sites.position[chosen], split.sites.strand[chosen], weights
-        counts = np.zeros((width + 2 * flank, 4))
-        for first in range(0, len(chosen), _SITES_AT_A_TIME):
-            some = (part[first : first + _SITES_AT_A_TIME] for part in parts)
-            counts += self.sequences.base_counts(*some, width=width, flank=flank) / weights.mean()
-        return counts
+        weights = weights[:, None] * (len(chosen) / (weights.sum() or 1.0)) * inside
+        counts = np.bincount(cells.ravel(), weights.ravel(), 4 * (width + 2 * flank))
+        return counts.reshape(-1, 4).astype(np.float64)
 
     def base_frequencies(self) -> Floats:
         """Return the frequencies of A, C, G and T in the negatives. None is 0."""

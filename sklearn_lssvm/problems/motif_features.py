@@ -9,21 +9,25 @@ prediction, and leaves Φ = 0 for the negative class and, for the positive one, 
 - the sequence's composition, and the intercept.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel
-from sklearn_lssvm.problems.dna import Sequences, word_at, word_columns
+from sklearn_lssvm._kernels import Floats, Ints, run_in_ranges
+from sklearn_lssvm.problems.dna import Sequences, word_columns
 from sklearn_lssvm.problems.motif_scan import Sites, best_sites
 from sklearn_lssvm.solver import Rows
 
 #: Unit counts let the Markov block, with its many more weights, outweigh the weight matrix.
 MARKOV_SCALE = 0.25
 
+_WORK_OF_AN_ENTRY = 100  # in multiply-adds, to write one entry of Φ
+
 # Centring fills the matrix. Longer words are rare enough for their mean not to matter.
-_LONGEST_CENTRED = 4
+_MOST_CENTRED = 4**4
+_LEAST_VARIANCE = 1e-9  # Less is rounding error, which scaling would turn into a feature.
 
 
 class SiteFeatures(NamedTuple):
@@ -61,81 +65,56 @@ class SiteFeatures(NamedTuple):
             for matrix in self.matrices(weights)
         ]
 
-    def vectors(self, sequences: Sequences, sites: list[Sites], n_weights: int) -> Rows:
-        """Return this part of Φ for each sequence, as sparse rows whose columns may repeat."""
-        position = frozen(np.column_stack([motif.position for motif in sites]))
-        strand = frozen(np.column_stack([motif.strand for motif in sites]))
-        most = np.count_nonzero(position >= 0) * (2 * self.width + self.word_length)
-        data, indices = np.empty(most), np.empty(most, np.uint32)
-        indptr = np.zeros(len(position) + 1, np.int64)
-        _fill(sequences, position, strand, self, self._columns, data, indices, indptr)
-        return Rows(data[: indptr[-1]], indices[: indptr[-1]], indptr, n_weights, False)
+    def vectors(
+        self, sequences: Sequences, sites: list[Sites], chosen: NDArray[np.bool_], n_threads: int
+    ) -> Rows:
+        """Return this part of Φ for the `chosen` sequences, as sparse rows that repeat columns."""
+        chosen = chosen & (sites[0].position >= 0)
+        members, width, k = np.flatnonzero(chosen), self.width, self.word_length
+        overlapping = range(1 - k, width) if k else range(0)
+        shape = len(members), self.n_motifs, width + len(overlapping)
+        data, indices = np.empty(shape), np.empty(shape, np.uint32)
+        word_indices = (self._n_cells + self._columns).astype(np.uint32)
+
+        def fill(begin: int, end: int) -> None:
+            some, values, columns = members[begin:end], data[begin:end], indices[begin:end]
+            for motif, (position, strand, _) in enumerate(sites):
+                cells = sequences.cells(position[some], strand[some], width)
+                values[:, motif, :width], columns[:, motif, :width] = 1, 4 * width * motif + cells
+                # Where a run ends, zeros fill the row.
+                words, inside = sequences.words_around(position[some], overlapping, k)
+                values[:, motif, width:] = -self.markov_scale * inside
+                columns[:, motif, width:] = word_indices.take(words * inside)
+
+        row_size = shape[1] * shape[2]
+        run_in_ranges(fill, len(members), _WORK_OF_AN_ENTRY * row_size, n_threads)
+        indptr = np.append(0, np.cumsum(chosen)) * row_size
+        return Rows(data.ravel(), indices.ravel(), indptr, self.size, False)
 
 
 class Composition(NamedTuple):
-    """The frequencies of a sequence's words, less `mean` and times `scale`."""
+    """What turns the frequencies of a sequence's words into features: less `mean`, times `scale`."""
 
-    k: int
-    both_strands: bool
     mean: Floats
     scale: float
 
     @classmethod
-    def fit(
-        cls, sequences: Sequences, sample_weight: Floats, k: int, both_strands: bool
-    ) -> "Composition":
+    def fit(cls, frequencies: sparse.csr_array, sample_weight: Floats) -> "Composition":
         """Centre the frequencies, and scale them to a total variance of 1."""
-        if not k:
-            return cls(0, both_strands, np.zeros(0), 1.0)
-        frequencies = sequences.word_frequencies(k, both_strands)
         shares = sample_weight * (np.diff(frequencies.indptr) > 0)
         shares /= shares.sum() or 1.0
         mean = shares @ frequencies
-        variance = (shares @ frequencies.power(2) - mean**2).sum()
-        scale = float(variance**-0.5) if variance > 1e-6 else 1.0
-        return cls(k, both_strands, mean * (k <= _LONGEST_CENTRED), scale)
+        squares = np.repeat(shares, np.diff(frequencies.indptr)) * frequencies.data**2
+        variance = squares.sum() - np.sum(mean**2)
+        scale = float(variance**-0.5) if variance > _LEAST_VARIANCE else 1.0
+        return cls(mean * (len(mean) <= _MOST_CENTRED), scale)
 
-    def rows(self, sequences: Sequences, intercept: bool) -> Rows:
+    def rows(self, frequencies: sparse.csr_array, intercept: bool) -> Rows:
         """Return the features of each sequence; zeros for one without any word."""
-        matrix: Any = np.zeros((sequences.n_sequences, 0))
-        if self.k:
-            matrix = sequences.word_frequencies(self.k, self.both_strands)
-            matrix.data *= self.scale
-        if self.mean.any():
-            has_words, matrix = np.diff(matrix.indptr) > 0, matrix.toarray()
-            matrix[has_words] -= self.scale * self.mean
+        if len(self.mean) > _MOST_CENTRED:
+            # The way through CSC sorts the columns faster than sorting each row does.
+            return Rows.of(frequencies.tocsc().tocsr() * self.scale, intercept=intercept)
+        matrix = frequencies.toarray()
+        matrix[np.diff(frequencies.indptr) > 0] -= self.mean
+        matrix *= self.scale
         return Rows.of(matrix, intercept=intercept)
-
-
-@kernel
-def _fill(
-    sequences: Sequences,
-    position: Ints,
-    strand: NDArray[np.int8],
-    features: SiteFeatures,
-    columns: Ints,
-    data: Floats,
-    indices: NDArray[np.uint32],
-    indptr: Ints,
-) -> None:
-    """Write the CSR rows of the sites at `position` and `strand`, both (n_sequences, n_motifs)."""
-    width, k, size = features.width, features.word_length, 0
-    for i in range(len(position)):
-        for motif in range(features.n_motifs):
-            start, run = position[i, motif], sequences.run_ptr[i]
-            if start < 0:
-                continue
-            for p in range(width):
-                cell = 4 * p + np.int64(word_at(sequences.words, start + p, 1))
-                if strand[i, motif] < 0:  # Reversed and complemented, the cells run backwards.
-                    cell = 4 * width - 1 - cell
-                data[size], indices[size] = 1.0, 4 * width * motif + cell
-                size += 1
-            while sequences.runs[run, 1] <= start:
-                run += 1
-            stop = min(start + width, sequences.runs[run, 1] - k + 1) if k else 0
-            for p in range(max(start - k + 1, sequences.runs[run, 0]), stop):
-                column = 4 * width * features.n_motifs + columns[word_at(sequences.words, p, k)]
-                data[size], indices[size] = -features.markov_scale, column
-                size += 1
-        indptr[i + 1] = size

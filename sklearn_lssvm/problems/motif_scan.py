@@ -20,10 +20,6 @@ class Sites(NamedTuple):
     strand: NDArray[np.int8]
     score: Floats  # 0 where no window fits
 
-    def at(self, chosen: NDArray[np.bool_]) -> "Sites":
-        """Return the sites with all but the `chosen` ones removed."""
-        return Sites(np.where(chosen, self.position, -1), self.strand, self.score * chosen)
-
 
 def best_sites(
     sequences: Sequences,
@@ -75,7 +71,7 @@ def _scan(
     """Slide a window along each run, with the total weight of the words that overlap it."""
     words = sequences.words
     for i in range(begin, end):
-        site, best = -1, -np.inf
+        position[i], strand[i], best = -1, 1, -np.inf
         for run in range(sequences.run_ptr[i], sequences.run_ptr[i + 1]):
             start, stop, overlapping = sequences.runs[run, 0], sequences.runs[run, 1], 0.0
             words_end = stop - k + 1 if k else 0
@@ -84,10 +80,17 @@ def _scan(
                     break
                 overlapping += word_weights[word_at(words, p, k)]
             for p in range(start, stop - width + 1):
-                forward, reverse = _window_scores(words, p, width, tables)
+                forward, reverse = _stretch_scores(words, p, 0, tables)
+                offset = _STRETCH
+                # The second test never fails. It keeps LLVM from vectorising so short a loop.
+                while offset < width and forward < np.inf:
+                    more = _stretch_scores(words, p, offset, tables)
+                    forward += more[0]
+                    reverse += more[1]
+                    offset += _STRETCH
                 value = overlapping + (forward if forward > reverse else reverse)
                 if value > best:
-                    site, best = p, value
+                    position[i], strand[i], best = p, 1 if forward >= reverse else -1, value
                 if k:
                     entering, leaving, change = p + width, p - k + 1, 0.0
                     if entering < words_end:
@@ -95,24 +98,7 @@ def _scan(
                     if leaving >= start:
                         change -= word_weights[word_at(words, leaving, k)]
                     overlapping += change
-        position[i], strand[i], score[i] = site, 1, 0.0
-        if site >= 0:
-            forward, reverse = _window_scores(words, site, width, tables)
-            strand[i], score[i] = 1 if forward >= reverse else -1, best
-
-
-@inlined
-def _window_scores(
-    words: NDArray[np.uint16], position: int, width: int, tables: Floats
-) -> tuple[float, float]:
-    """Score a window on both strands."""
-    forward, reverse = _stretch_scores(words, position, 0, tables)
-    offset = _STRETCH
-    # The second test never fails. It keeps LLVM from vectorising a loop of one or two turns.
-    while offset < width and forward < np.inf:
-        more = _stretch_scores(words, position, offset, tables)
-        forward, reverse, offset = forward + more[0], reverse + more[1], offset + _STRETCH
-    return forward, reverse
+        score[i] = best if position[i] >= 0 else 0.0
 
 
 @inlined

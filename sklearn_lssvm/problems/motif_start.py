@@ -6,7 +6,6 @@ from sklearn.linear_model import LogisticRegression
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.motif_contrast import Contrast, Split
-from sklearn_lssvm.problems.motif_scan import best_sites
 from sklearn_lssvm.problems.motif_seeds import enriched_words
 
 _N_SEEDS = 8
@@ -18,7 +17,7 @@ _MOST_MASKED = 4  # sites of one motif in one sequence
 
 
 def seeded_matrices(
-    sample: Contrast, width: int, n_motifs: int, rng: np.random.Generator | None
+    sample: Contrast, width: int, n_motifs: int, rng: np.random.Generator | None, n_threads: int
 ) -> list[Floats]:
     """Grow each motif from the best of several enriched words or, with `rng`, from a random one.
 
@@ -31,7 +30,7 @@ def seeded_matrices(
     known = [sample.sequences.word_frequencies(2, sample.both_strands).toarray()]
     matrices = []
     for _ in range(n_motifs):
-        grower = _Grower(_balanced(sample, np.column_stack(known)), width)
+        grower = _Grower(_balanced(sample, np.column_stack(known)), width, n_threads)
         words = enriched_words(grower.contrast, width, _N_SEEDS)
         if rng is None:
             matrix = grower.best_motif(words, _SHIFTS)
@@ -41,8 +40,10 @@ def seeded_matrices(
         matrices.append(matrix)
         if len(matrices) < n_motifs:
             split = grower.split(matrix)
-            known.append(split.passed)
-            sample = _masked(sample, matrix, split.threshold)
+            known += [split.passed, split.sites.score]
+            # Weak sites go too, or the next motif would be a variant of this one.
+            by_chance = np.median(split.sites.score[~sample.positive])
+            sample = _masked(sample, matrix, min(split.threshold, by_chance))
     return matrices
 
 
@@ -67,8 +68,8 @@ def random_matrices(
 class _Grower:
     """Turns words into log-odds matrices, by finding sites and counting their bases in turn."""
 
-    def __init__(self, contrast: Contrast, width: int) -> None:
-        self.contrast, self._width = contrast, width
+    def __init__(self, contrast: Contrast, width: int, n_threads: int) -> None:
+        self.contrast, self._width, self._n_threads = contrast, width, n_threads
         self._background = np.maximum(contrast.base_frequencies(), 0.01)
 
     def best_motif(self, words: list[Floats], shifts: tuple[int, ...]) -> Floats:
@@ -81,8 +82,7 @@ class _Grower:
         return self._best([self._grow(seed, _FINAL_ROUNDS, centre=False) for seed in shifted])[0]
 
     def split(self, matrix: Floats) -> Split:
-        contrast = self.contrast
-        return contrast.split(best_sites(contrast.sequences, matrix, contrast.both_strands))
+        return self.contrast.split(self.contrast.best_sites(matrix, self._n_threads))
 
     def _grow(self, matrix: Floats, n_rounds: int, *, centre: bool) -> tuple[Floats, Split]:
         split, flank = self.split(matrix), self._width // 2 * centre
@@ -131,9 +131,8 @@ def _balanced(contrast: Contrast, known: Floats) -> Contrast:
 
 def _masked(contrast: Contrast, matrix: Floats, threshold: float) -> Contrast:
     """Hide the sites that score at least `threshold`."""
-    sequences = contrast.sequences
     for _ in range(_MOST_MASKED):
-        sites = best_sites(sequences, matrix, contrast.both_strands)
+        sites = contrast.best_sites(matrix, 1)
         hidden = sites.position[(sites.position >= 0) & (sites.score >= threshold)]
-        sequences = sequences.masked(hidden, len(matrix))
-    return contrast._replace(sequences=sequences)
+        contrast = contrast._replace(sequences=contrast.sequences.masked(hidden, len(matrix)))
+    return contrast

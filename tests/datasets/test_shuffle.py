@@ -67,13 +67,13 @@ def test_every_container_gives_the_same_shuffle(sequences):
 @pytest.mark.parametrize(
     ("sequences", "message"),
     [
-        (DNA, "a single one"),
-        (SeqRecord(Seq(DNA)), "a single one"),
-        (["ACGT", "ACEF"], "Sequence 1 has 'E' at position 2"),
-        (["AC\nGT"], "Sequence 0 has .* at position 2"),
-        (["ACGT", None], "Sequence 1 is not a string"),
-        (pd.DataFrame({"seq": [DNA]}), "Expected a list of sequences"),
-        ({"a": DNA}, "Expected a list of sequences"),
+        (DNA, "single sequence in a list"),
+        (SeqRecord(Seq(DNA)), "single sequence in a list"),
+        (["ACGT", "ACEF"], "sequence 1 has 'E' at position 2"),
+        (["AC\nGT"], "sequence 0 has .* at position 2"),
+        (["ACGT", None], "sequence 1 is None"),
+        (pd.DataFrame({"name": ["a"], "seq": [DNA]}), "one column"),
+        ({"a": DNA}, "must be a list of sequences"),
     ],
 )
 def test_anything_but_a_list_of_dna_is_refused(sequences, message):

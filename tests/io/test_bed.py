@@ -95,7 +95,7 @@ def test_scores_are_integers_from_0_to_1000(bed, word_finder, score, written):
 def test_bad_arguments_say_what_to_pass(bed, word_finder):
     with pytest.raises(ValueError, match="1 names for 2 sequences"):
         bed([FORWARD, REVERSE], ["a"])
-    with pytest.raises(ValueError, match="must be lists"):
+    with pytest.raises(ValueError, match="must be a list"):
         bed(FORWARD, "a")
     with pytest.raises(ValueError, match=r"pipeline\[-1\]"):
         bed([FORWARD], ["a"], Pipeline([("classifier", word_finder("GATAAG"))]))
