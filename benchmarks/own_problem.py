@@ -1,7 +1,6 @@
 """A problem written in Python: multiclass digits, against dlib's structural SVM solver."""
 
 from functools import partial
-from itertools import product
 from typing import Any
 
 import dlib
@@ -17,8 +16,9 @@ X, Y = load_digits(return_X_y=True)
 X = X / 16
 
 # dlib's epsilon bounds the gap in the mean risk, so its best value has to be searched for.
-EPSILONS = (0.02, 0.015, 0.01, 0.007, 0.005, 0.004, 0.003, 0.002, 0.001)
-CACHE_SIZES = (0, 5, 10, 40)
+EPSILONS = (0.007, 0.005, 0.004, 0.003, 0.002, 0.001)
+# Its max_cache_size, and whether its vectors are sparse.
+SETTINGS = ((2, True), (5, True), (40, True), (5, False))
 
 #: The weights, and the passes that the oracle made over the samples.
 Result = tuple[np.ndarray, float]
@@ -104,12 +104,12 @@ def loosest_epsilon(target: float, *settings: Any) -> float:
 
 
 def main() -> None:
-    exact = LinearSVC(C=C, multi_class="crammer_singer", fit_intercept=False, tol=1e-8)
-    optimum = objective(exact.fit(X, Y).coef_.ravel())
+    exact = LinearSVC(C=C, multi_class="crammer_singer", fit_intercept=False, random_state=0)
+    optimum = objective(exact.set_params(tol=1e-6, max_iter=10**5).fit(X, Y).coef_.ravel())
     print(f"The optimum, by liblinear: J = {optimum:.4f}\n")
 
     sides = {f"LatentSSVM, tol={TOL}": ours}
-    for size, is_sparse in product(CACHE_SIZES, (False, True)):
+    for size, is_sparse in SETTINGS:
         epsilon = loosest_epsilon((1 + TOL) * optimum, size, is_sparse)
         name = f"dlib, {'sparse' if is_sparse else 'dense'}, cache {size}, epsilon={epsilon}"
         sides[name] = partial(theirs, epsilon, size, is_sparse)  # type: ignore[assignment]
