@@ -30,7 +30,7 @@ def against_logistic_regression() -> None:
 
 
 def blobs(n_items: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Return clusters of five in four dimensions, equally crowded at any size, and four of noise."""
+    """Return clusters of five, equally crowded at any size. Half the features are noise."""
     rng = np.random.default_rng(seed)
     labels = rng.permutation(n_items) // 5
     centres = rng.uniform(0, n_items**0.25, (labels.max() + 1, 4))[labels]

@@ -300,8 +300,8 @@ class LatentSSVMClusterer(BaseLatentSSVM):
                 "No candidate pair joins two items of a true cluster, so there is only one class "
                 "of pair to learn from. Items of one cluster need the same label in y."
             )
-        sets = np.split(labels, packed.layout.ptr[1:-1])
-        if not any(len(one) and np.ptp(one) for one, w in zip(sets, weights, strict=True) if w):
+        owner = np.repeat(np.arange(len(weights)), np.diff(packed.layout.ptr))
+        if not weights[owner[labels != labels[packed.layout.ptr[owner]]]].any():
             raise ValueError(
                 "Every set is a single cluster, so there is only one class of pair to learn from."
             )
@@ -366,8 +366,10 @@ class LatentSSVMClusterer(BaseLatentSSVM):
 
 def _true_clusters(y: Any, layout: Layout) -> Ints:
     """Return a number for each packed item's label, which only has meaning within its set."""
-    parts = enumerate(layout.label_parts(y, "set"))
-    labels = [number_ids(part, f"y[{i}]" if layout.is_list else "y") for i, part in parts]
+    labels = layout.label_parts(y, "set")
+    for i, part in enumerate(labels):
+        if not (type(part) is np.ndarray and part.ndim == 1 and part.dtype.kind == "i"):
+            labels[i] = number_ids(part, f"y[{i}]" if layout.is_list else "y")
     return np.concatenate(labels)[layout.order]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges
 from sklearn_lssvm.solver import Planes, Rows
 
 Edges = NDArray[np.int32]  # (n_edges, 2)
@@ -124,14 +124,38 @@ class _ItemPairs:
 
 
 class _DenseItemPairs(_ItemPairs):
-    """Scores the built-in features in a kernel, straight from the items."""
+    """Computes the built-in features in kernels, straight from the items."""
 
     def scores(self, weights: Floats, n_threads: int) -> Floats:
         scores = np.empty(len(self._edges))
-        items, kind = frozen(self._items), list(PAIR_FEATURES).index(str(self._pair))
-        arguments = (items, frozen(self._edges), kind, frozen(weights, np.float64), scores)
+        arguments = (*self._operands(self._edges), frozen(weights, np.float64), scores)
         run_in_ranges(_score_pairs, len(scores), self.width + 8, n_threads, *arguments)
         return scores
+
+    def sums(self, chosen: Ints, ptr: Ints) -> Rows:
+        groups = np.repeat(np.arange(len(ptr) - 1), np.diff(ptr))
+        edges = self._edges.take(chosen, axis=0)
+        return Rows.of(self._add(edges, groups, np.ones(len(chosen)), len(ptr) - 1))
+
+    def total(self, factors: Floats) -> Floats:
+        return self._add(self._edges, np.zeros(len(factors), np.int64), factors, 1)[0]
+
+    def _add(self, edges: Edges, groups: Ints, factors: Floats, n_groups: int) -> Floats:
+        out = np.zeros((n_groups, self.width))
+        arguments = (*self._operands(edges), frozen(groups, np.int64), frozen(factors), out)
+        run_in_ranges(_add_pairs, len(edges), self.width + 8, 1, *arguments)
+        return out
+
+    def _operands(self, edges: Edges) -> tuple[Any, Edges, int]:
+        return frozen(self._items), frozen(edges), list(PAIR_FEATURES).index(str(self._pair))
+
+
+@inlined
+def _pair_feature(left: Any, right: Any, kind: int) -> float:
+    a, b = np.float64(left), np.float64(right)
+    if kind == _ABSDIFF:
+        return abs(a - b)
+    return (a - b) * (a - b) if kind == _SQDIFF else a * b
 
 
 @kernel
@@ -143,11 +167,26 @@ def _score_pairs(
     for e in range(begin, end):
         left, right, total = items[edges[e, 0]], items[edges[e, 1]], 0.0
         for k in range(n_columns):
-            a, b = np.float64(left[k]), np.float64(right[k])
-            if kind == _ABSDIFF:
-                total += weights[k] * abs(a - b)
-            elif kind == _SQDIFF:
-                total += weights[k] * (a - b) * (a - b)
-            else:
-                total += weights[k] * a * b
+            total += weights[k] * _pair_feature(left[k], right[k], kind)
         out[e] = total + intercept
+
+
+@kernel
+def _add_pairs(
+    begin: int,
+    end: int,
+    items: Floats,
+    edges: Edges,
+    kind: int,
+    groups: Ints,
+    factors: Floats,
+    out: Floats,
+) -> None:
+    """Add each edge's features, times its factor, to its group's row of `out`."""
+    n_columns = items.shape[1]
+    for e in range(begin, end):
+        left, right, total = items[edges[e, 0]], items[edges[e, 1]], out[groups[e]]
+        for k in range(n_columns):
+            total[k] += factors[e] * _pair_feature(left[k], right[k], kind)
+        if len(total) > n_columns:
+            total[n_columns] += factors[e]
