@@ -10,10 +10,14 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from benchmarks import data
 from benchmarks.measure import table
-from benchmarks.motifs import STREME, WIDTHS, classifier, evaluate, six_mer_regression
+from benchmarks.motifs import WIDTHS, classifier, evaluate
 
 INNER_FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
-GRID = {"latent__n_motifs": [1, 3], "latent__composition": [3, 6], "C": [0.03, 0.3]}
+PARAMETERS = ("latent__n_motifs", "latent__composition", "C")
+GRID = [
+    {"latent__n_motifs": [1, 3], "latent__composition": [3], "C": [0.1]},
+    {"latent__n_motifs": [1, 3], "latent__composition": [6], "C": [0.02]},
+]
 
 
 def main() -> None:
@@ -22,11 +26,9 @@ def main() -> None:
         X, y = data.sequences(name)
         search = GridSearchCV(classifier(name), GRID, scoring="roc_auc", cv=INNER_FOLDS)
         ours, searches = evaluate(search, X, y)
-        choices = Counter(tuple(fold.best_params_[key] for key in GRID) for fold in searches)
-        regression, _ = evaluate(six_mer_regression(), X, y)
-        rows.append([name, ours, STREME[name], regression, choices.most_common(1)[0][0]])
-    peers = ["STREME (stated)", "6-mer logistic regression"]
-    table(["error %, AUROC", "Motif, tuned", *peers, "usual n_motifs, composition, C"], rows)
+        choices = Counter(tuple(fold.best_params_[key] for key in PARAMETERS) for fold in searches)
+        rows.append([name, ours, choices.most_common(1)[0][0]])
+    table(["error %, AUROC", "Motif, tuned", "usual n_motifs, composition, C"], rows)
 
 
 if __name__ == "__main__":

@@ -18,11 +18,12 @@ def as_texts(sequences: Any, name: str) -> list[str]:
             f"{name} must be a list of sequences, got one {type(sequences).__name__}. Put a "
             "single sequence in a list, and read a file with io.read_fasta."
         )
-    if getattr(sequences, "ndim", 1) == 2 and sequences.shape[1] == 1:
+    shape = getattr(sequences, "shape", (0,))
+    if shape[1:] == (1,):
         sequences = np.asarray(sequences)[:, 0]
-    if getattr(sequences, "ndim", 1) != 1:
+    elif len(shape) != 1:
         raise ValueError(
-            f"{name} must be one column of DNA sequences as strings, got shape {sequences.shape}."
+            f"{name} must be one column of DNA sequences as strings, got shape {shape}."
         )
     return [
         text if type(text) is str else _as_text(text, i, name) for i, text in enumerate(sequences)

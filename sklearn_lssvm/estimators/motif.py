@@ -148,7 +148,7 @@ class Motif(LatentStructure):
 
         self._warn_if_no_site_fits(contrast)
         frequencies = samples.word_frequencies(self.composition, contrast.both_strands)
-        composition = Composition.fit(frequencies, weights)
+        composition = Composition.fit(frequencies, weights, self.composition)
         self._composition_mean_, self._composition_scale_ = composition.mean, composition.scale
         self.background_frequencies_ = contrast.base_frequencies()
         rows = composition.rows(frequencies, intercept)

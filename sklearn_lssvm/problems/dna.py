@@ -80,7 +80,8 @@ class Sequences(NamedTuple):
         words = self.words.take(positions[:, None] + steps, mode="clip")
         run = self.runs[np.searchsorted(self.runs[:, 0], positions, "right") - 1]
         room = run - positions[:, None] - [0, k]
-        return words >> 2 * (LONGEST_WORD - k), (room[:, :1] <= steps) & (steps <= room[:, 1:])
+        words >>= np.uint16(2 * (LONGEST_WORD - k))
+        return words, (room[:, :1] <= steps) & (steps <= room[:, 1:])
 
     def cells(self, positions: Ints, strands: NDArray[np.int8], width: int) -> NDArray[np.uint16]:
         """Return the entries of a flat (width, 4) matrix that windows use, (n, width)."""

@@ -93,7 +93,8 @@ class Contrast(NamedTuple):
 
         chosen, weights = [], []
         for members in (order[self.positive[order]], order[~self.positive[order]]):
-            size = max(np.searchsorted(lengths[members].cumsum(), _SAMPLE_BASES), _SAMPLE_SEQUENCES)
+            n_fitting = int(np.searchsorted(lengths[members].cumsum(), _SAMPLE_BASES))
+            size = max(n_fitting, _SAMPLE_SEQUENCES)
             least = priority[members[size]] if size < len(members) else 0.0
             chosen += members[:size].tolist()
             weights.append(np.maximum(self.sample_weight[members[:size]], least))

@@ -93,20 +93,25 @@ class SiteFeatures(NamedTuple):
 
 
 class Composition(NamedTuple):
-    """What turns the frequencies of a sequence's words into features: less `mean`, times `scale`."""
+    """A sequence's word frequencies become features less `mean` and times `scale`."""
 
     mean: Floats
     scale: float
 
     @classmethod
-    def fit(cls, frequencies: sparse.csr_array, sample_weight: Floats) -> "Composition":
-        """Centre the frequencies, and scale them to a total variance of 1."""
+    def fit(cls, frequencies: sparse.csr_array, sample_weight: Floats, k: int) -> "Composition":
+        """Centre the frequencies of words of `k` bases, and scale their total variance.
+
+        That is 1 up to k = 3. Longer words spread their signal over many more weights, which
+        would be regularised away at a C that suits the matrices. They get 4, or from k = 5 on 16.
+        """
         shares = sample_weight * (np.diff(frequencies.indptr) > 0)
         shares /= shares.sum() or 1.0
         mean = shares @ frequencies
         squares = np.repeat(shares, np.diff(frequencies.indptr)) * frequencies.data**2
         variance = squares.sum() - np.sum(mean**2)
-        scale = float(variance**-0.5) if variance > _LEAST_VARIANCE else 1.0
+        wanted = np.clip(4.0 ** (k - 3), 1, 16)
+        scale = float(np.sqrt(wanted / variance)) if variance > _LEAST_VARIANCE else 1.0
         return cls(mean * (len(mean) <= _MOST_CENTRED), scale)
 
     def rows(self, frequencies: sparse.csr_array, intercept: bool) -> Rows:

@@ -68,9 +68,10 @@ def test_sequences_without_a_window_have_no_site():
 @pytest.mark.parametrize("init", ["seed", "random"])
 @pytest.mark.parametrize("sequences", [["", ""], ["NNNNNNN", "NNNNNNN"], ["ACG", "ACGTACGT"]])
 def test_training_without_any_positive_window_warns(sequences, init):
-    with pytest.warns(UserWarning, match="No positive sequence has 6 unambiguous bases"):
+    with pytest.warns(UserWarning, match="No positive sequence has 6 unambiguous bases") as caught:
         model = fit(sequences, [1, 0], init=init, n_motifs=2)
     assert model.latent_.consensus_ == ["NNNNNN"] * 2
+    assert caught[0].filename == __file__
     assert np.isfinite(model.decision_function(X)).all()
 
 
@@ -259,3 +260,14 @@ def test_the_yeast_origin_motif_is_found(data_dir):
     model = fit(classes[0] + classes[1], np.repeat([0, 1], [*map(len, classes)]), width=17)
     (consensus,) = model.latent_.consensus_
     assert "TTTATGTTT" in f"{consensus} {reverse_complement(consensus)}"
+
+
+def test_both_known_motifs_of_klf1_peaks_are_found(data_dir):
+    folder = data_dir / "sequences" / "klf1_mouse"
+    peaks, shuffles = (
+        io.read_fasta(folder / f"{name}.fa.gz")[1] for name in ("positive", "negative")
+    )
+    model = fit(peaks + shuffles, np.repeat([1, 0], len(peaks)), width=11, n_motifs=2)
+    klf1, gata1 = (f"{word} {reverse_complement(word)}" for word in model.latent_.consensus_)
+    assert "CCACACCC" in klf1
+    assert "GATAAG" in gata1

@@ -45,7 +45,7 @@ class Reference:
             mean = np.average(frequencies, axis=0, weights=weights)
             variance = np.average((frequencies - mean) ** 2, axis=0, weights=weights).sum()
             centred = frequencies - np.outer(has_words, mean) * (motif.composition <= 4)
-            self.composition = centred / np.sqrt(variance)
+            self.composition = centred * np.sqrt({5: 16}.get(motif.composition, 1) / variance)
         self.X = X
 
     def counts(self, text, k):
