@@ -1,7 +1,8 @@
 """Coreference on LitBank's ten folds, beside logistic regression on the same pairs.
 
 Pass ``pairs`` for the features of pairs.npz, ``conll`` for those of MentionPairs, or nothing for
-both. In each fold every side chooses its parameters on a third of the training documents.
+both. In each fold every side trains on 70 documents, chooses its parameters on 20 and is tested
+on 10.
 """
 
 import sys
@@ -37,10 +38,10 @@ def sides_on_pairs() -> dict[str, Side]:
 
 
 def sides_on_conll() -> dict[str, Side]:
-    grid = {"C": [0.03, 0.2]}
+    grid = {"C": [0.03, 0.15]}
     return {
-        RIVAL: Side(PairwiseClusterer(structure="antecedent"), grid, LOG_ODDS),
-        "logistic, closure": Side(PairwiseClusterer(), grid, LOG_ODDS),
+        RIVAL: Side(PairwiseClusterer(structure="antecedent", tol=1e-4), grid, LOG_ODDS),
+        "logistic, closure": Side(PairwiseClusterer(tol=1e-4), grid, LOG_ODDS),
         "forest, C=0.03": Side(FOREST, {"C": [0.03]}, MARGINS),
         "antecedent": Side(TREE, grid, MARGINS),
         "antecedent, wrong_link_cost=0": Side(TREE, grid | {"wrong_link_cost": [0]}, MARGINS),
@@ -52,10 +53,11 @@ def compare(title: str, sets: Sets, folds: np.ndarray, sides: dict[str, Side]) -
     results: dict[str, list[list[float]]] = {name: [] for name in sides}
     for fold in range(10):
         turn = (folds - fold) % 10
-        inner = [(subset(sets, turn > 3), subset(sets, (turn > 0) & (turn <= 3)))]
+        inner = [(subset(sets, turn > 2), subset(sets, np.isin(turn, (1, 2))))]
         X, y = subset(sets, turn == 0)
-        for name, labels in tuned_predictions(sides, inner, subset(sets, turn > 0), X).items():
+        for name, labels in tuned_predictions(sides, inner, None, X).items():
             results[name].append([measure(y, labels) for measure in measures])
+        print(f"fold {fold}:", *(f"{r[-1][0]:.4f}" for r in results.values()), file=sys.stderr)
 
     rows = []
     for name, values in results.items():

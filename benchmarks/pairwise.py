@@ -18,16 +18,23 @@ class PairwiseClusterer(BaseEstimator):
     ``structure="antecedent"``, best first: each item takes its best earlier partner.
     """
 
-    def __init__(self, C: float = 1.0, structure: str = "forest", threshold: float = 0.0) -> None:
+    def __init__(
+        self, C: float = 1.0, structure: str = "forest", threshold: float = 0.0, tol: float = 1e-5
+    ) -> None:
         self.C = C
         self.structure = structure
         self.threshold = threshold
+        self.tol = tol
 
     def fit(self, X: list[PairGraph], y: list[np.ndarray]) -> "PairwiseClusterer":
         features, same = labelled_pairs(X, y)
-        # At the default tolerance a million pairs stop far from the optimum.
-        model = LogisticRegression(C=self.C, tol=1e-5, max_iter=2000)
-        self.classifier_ = model.fit(sparse.csr_array(features, dtype=float), same)
+        # Equal pairs, found by a random projection, become one with a weight. The optimum stays.
+        direction = np.random.default_rng(0).normal(size=features.shape[1])
+        keys = features @ direction + same
+        _, rows, counts = np.unique(keys, return_index=True, return_counts=True)
+        model = LogisticRegression(C=self.C, tol=self.tol, max_iter=2000)
+        distinct = sparse.csr_array(features[rows], dtype=float)
+        self.classifier_ = model.fit(distinct, same[rows], sample_weight=counts)
         return self
 
     def decision_function(self, X: list[PairGraph]) -> list[np.ndarray]:

@@ -43,10 +43,17 @@ class Fits:
 
 
 def tuned_predictions(
-    sides: dict[str, Side], inner: list[tuple[Sets, Sets]], train: Sets, test: list[PairGraph]
+    sides: dict[str, Side],
+    inner: list[tuple[Sets, Sets]],
+    train: Sets | None,
+    test: list[PairGraph],
 ) -> dict[str, list[np.ndarray]]:
-    """Let each side choose by its CoNLL score on the `inner` splits, refit, and cluster `test`."""
-    fits, splits = Fits(train), [(Fits(part), held_out) for part, held_out in inner]
+    """Let each side choose by its CoNLL score on the `inner` splits, and cluster `test`.
+
+    The choice is fitted anew to `train` or, without it, taken as it is from the first split.
+    """
+    splits = [(Fits(part), held_out) for part, held_out in inner]
+    fits = splits[0][0] if train is None else Fits(train)
     predictions = {}
     for name, side in sides.items():
         parameters, threshold = _choose(side, splits)
