@@ -6,6 +6,7 @@ on 10.
 """
 
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -75,9 +76,8 @@ def main(parts: list[str]) -> None:
         compare("pairs.npz", (X, y), folds, sides_on_pairs())
     if "conll" in parts:
         documents, y, folds = data.litbank()
-        compare(
-            "MentionPairs", (list(MentionPairs().transform(documents)), y), folds, sides_on_conll()
-        )
+        graphs: Any = MentionPairs().transform(documents)
+        compare("MentionPairs", (graphs, y), folds, sides_on_conll())
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from benchmarks.pairwise import PairwiseClusterer, links
 from benchmarks.pairwise_search import subset
 from sklearn_lssvm import LatentSSVMClusterer, PairGraph, metrics
 
-MODELS = {
+MODELS: dict[str, Any] = {
     "logistic, threshold -0.5": PairwiseClusterer(0.1, "antecedent", threshold=-0.5),
     "paper's loss": LatentSSVMClusterer(structure="antecedent"),
     "paper's loss, C=0.01": LatentSSVMClusterer(structure="antecedent", C=0.01),

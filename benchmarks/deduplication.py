@@ -1,6 +1,7 @@
 """De-duplication of Cora and the restaurants, beside logistic regression on the same pairs."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,9 +45,9 @@ def random_halves(records: pd.DataFrame, entities: np.ndarray) -> Iterator[Trial
         order = rng.permutation(len(records))
         quarter = (rng.permutation(entities.max() + 1) % 4)[entities[order]]
         parts = [order[np.isin(quarter, some)] for some in ([0], [1], [0, 1], [2, 3])]
-        pairs = RecordPairs().fit(records.iloc[parts[2]])
+        pairs: Any = RecordPairs().fit(records.iloc[parts[2]])
         first, second, train, test = (
-            (list(pairs.transform([records.iloc[rows]])), [entities[rows]]) for rows in parts
+            (pairs.transform([records.iloc[rows]]), [entities[rows]]) for rows in parts
         )
         yield [(first, second), (second, first)], train, test
 

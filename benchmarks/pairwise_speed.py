@@ -17,7 +17,8 @@ from sklearn_lssvm import LatentSSVMClusterer
 def against_logistic_regression() -> None:
     rows = []
     for name, n_sets, C in (("litbank", 50, 1.0), ("cora", 4, 0.3)):
-        X, y = (part[:n_sets] for part in data.pair_graphs(name)[:2])
+        graphs, labels, _ = data.pair_graphs(name)
+        X, y = graphs[:n_sets], labels[:n_sets]
         models = [
             LatentSSVMClusterer(C=C),
             LatentSSVMClusterer(C=C, n_jobs=2),

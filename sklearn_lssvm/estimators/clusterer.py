@@ -294,6 +294,8 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         problem = ForestProblem(
             packed.graphs, packed.features, labels, weights, costs, self._is_antecedent(), self.init
         )
+        if metadata.get("is_shard"):
+            return problem
 
         if not problem.n_true_links[problem.sample_weight > 0].any():
             raise ValueError(

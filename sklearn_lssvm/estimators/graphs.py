@@ -24,6 +24,7 @@ from sklearn_lssvm.solver import Rows
 
 #: Items or edges, over all sets. Training takes about 40 bytes an edge, besides stored features.
 MOST_EDGES = 100_000_000
+_LEAST_ITEMS_IN_THREADS = 5000
 
 
 class PackedSets(NamedTuple):
@@ -133,7 +134,8 @@ def _pack_items(clusterer: Any, items: Any, layout: Layout, intercept: bool) -> 
     if n_neighbors is None or n_neighbors >= sizes.max(initial=0) - 1:
         edges = _all_pairs(layout.ptr)
     else:
-        pairs = [_near_pairs(items[a:b], n_neighbors) for a, b in pairwise(layout.ptr)]
+        sets = (items[a:b] for a, b in pairwise(layout.ptr))
+        pairs = [_near_pairs(one, n_neighbors, clusterer.n_jobs) for one in sets]
         edges = _number_through(pairs, layout.ptr)
     edge_ptr = np.searchsorted(edges[:, 0], layout.ptr.astype(np.int32))
     pair = clusterer.pair_features
@@ -156,15 +158,15 @@ def _all_pairs(item_ptr: Ints) -> Edges:
     return edges
 
 
-def _near_pairs(items: Any, n_neighbors: int) -> NDArray[np.integer]:
+def _near_pairs(items: Any, n_neighbors: int, n_jobs: int | None) -> NDArray[np.integer]:
     """Return the sorted pairs i < j of one set in which one item is among the other's nearest."""
     n_items = items.shape[0]
     if n_neighbors >= n_items - 1:
         return _all_pairs(np.array([0, n_items]))
     points = items if items.dtype.kind == "f" else items.astype(np.float32)
-    nearest = (
-        NearestNeighbors(n_neighbors=n_neighbors).fit(points).kneighbors(return_distance=False)
-    )
+    n_jobs = n_jobs if n_items >= _LEAST_ITEMS_IN_THREADS else 1
+    search = NearestNeighbors(n_neighbors=n_neighbors, n_jobs=n_jobs).fit(points)
+    nearest = search.kneighbors(return_distance=False)
     item = np.arange(n_items)[:, None]
     keys = np.sort(np.minimum(item, nearest) * n_items + np.maximum(item, nearest), axis=None)
     return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_items))

@@ -1,7 +1,6 @@
 """Reading coreference files in the columns of CoNLL-2012 and its relatives."""
 
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -9,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sklearn_lssvm._warnings import warn
 
 from ._document import Document
 from ._text import FilePath, Lines, excerpt, open_lines, place
@@ -96,9 +97,7 @@ def read_conll(path: FilePath) -> list[Document]:
     if not documents:
         raise ValueError(f"{path} has no documents: no line starts with '#begin document'.")
     if not any(len(document.mentions) for document in documents):
-        warnings.warn(
-            f"{path} has no mentions: its last column holds no brackets such as (7).", stacklevel=2
-        )
+        warn(f"{path} has no mentions: its last column holds no brackets such as (7).")
     return documents
 
 
@@ -323,9 +322,8 @@ def _entities(
             repeats.append(rows[first].line)
         entities.setdefault((first, last_tokens[index]), entity)
     if repeats:
-        warnings.warn(
+        warn(
             f"{place(path, repeats[0])}: a span is marked more than once ({len(repeats)} repeated "
-            "in this document). The bracket that opens first is kept.",
-            stacklevel=2,
+            "in this document). The bracket that opens first is kept."
         )
     return entities

@@ -7,7 +7,7 @@
 Both are sums over edges, so each inference is one search for a best forest.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class ForestProblem(Problem):
 
     def _planes(self, links: Ints) -> Planes:
         parts, n_parts = self._parts_of(links), len(self.sample_weight)
-        loss = self.n_true_links + np.bincount(parts, self._edge_loss[links], n_parts)
+        loss: Any = self.n_true_links + np.bincount(parts, self._edge_loss[links], n_parts)
         if self.table is self.features:  # A part has at most one link, so it can point at its row.
             row = np.full(n_parts, -1)
             row[parts] = links

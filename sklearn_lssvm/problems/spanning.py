@@ -1,6 +1,6 @@
 """Graphs packed end to end, and their best forests and antecedent trees."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,7 +130,7 @@ def _offer_edges(
 
 
 @inlined
-def _root(parent: NDArray[np.int32], item: int) -> int:
+def _root(parent: NDArray[np.int32], item: Any) -> int:
     while parent[item] != item:
         parent[item] = parent[parent[item]]
         item = parent[item]
