@@ -1,7 +1,6 @@
 """The classifier's `latent` for DNA motifs."""
 
 import copy
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ from sklearn.base import BaseEstimator
 
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm._sequences import as_texts, letter_codes
+from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.estimators.checks import (
     LARGEST,
     check_flag,
@@ -148,7 +148,7 @@ class Motif(LatentStructure):
 
         self._warn_if_no_site_fits(contrast)
         frequencies = samples.word_frequencies(self.composition, contrast.both_strands)
-        composition = Composition.fit(frequencies, weights, self.composition)
+        composition = Composition.fit(Composition.moments(frequencies, weights), self.composition)
         self._composition_mean_, self._composition_scale_ = composition.mean, composition.scale
         self.background_frequencies_ = contrast.base_frequencies()
         rows = composition.rows(frequencies, intercept)
@@ -167,11 +167,10 @@ class Motif(LatentStructure):
     def _warn_if_no_site_fits(self, contrast: Contrast) -> None:
         sequences, counted = contrast.sequences, contrast.positive & (contrast.sample_weight > 0)
         runs = sequences.runs[np.repeat(counted, np.diff(sequences.run_ptr))]
-        if np.diff(runs).max(initial=0) < self.width:
-            warnings.warn(
+        if counted.any() and np.diff(runs).max(initial=0) < self.width:
+            warn(
                 f"No positive sequence has {self.width} unambiguous bases in a row, so no motif "
-                "can be found. Lower width.",
-                stacklevel=7,
+                "can be found. Lower width."
             )
 
     def _negative_position(self, classes: NDArray[Any]) -> int:
@@ -192,11 +191,8 @@ class Motif(LatentStructure):
         return negatives[0]
 
     def _publish(self, problem: MotifProblem, weights: Floats) -> Floats:
-        contrast = problem.contrast
-        splits = [contrast.split(sites) for sites in problem.best_sites(weights)]
-        counts = np.array([contrast.site_counts(split, self.width) for split in splits])
+        counts, self.n_sites_ = problem.site_counts(weights)
         self.weights_ = problem.features.matrices(weights).copy()
-        self.n_sites_ = np.array([np.count_nonzero(s.passed & contrast.positive) for s in splits])
         counts[self.n_sites_ == 0] = 1.0
         self.frequencies_ = counts / counts.sum(axis=2, keepdims=True)
         self.consensus_ = [

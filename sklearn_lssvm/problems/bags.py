@@ -4,8 +4,7 @@ import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints, inner
 from sklearn_lssvm.problems.prototypes import PrototypeProblem
-from sklearn_lssvm.solver import Planes, Rows
-from sklearn_lssvm.solver.cutting_planes import NSlack
+from sklearn_lssvm.solver import NSlack, Planes, Problem, Rows
 
 _START_COST = 10.0  # C of the start's SVM, for rows whose mean squared norm is 1
 _START_TOL = 1e-3
@@ -31,21 +30,32 @@ class BagProblem(PrototypeProblem):
         The means cannot stand in for the witnesses themselves: a mean scores far below a bag's
         best instance, so that the first convex optimum would often be w = 0.
         """
+        return self.complete(rough_svm(self.of_means(rng, attempt), NSlack))
+
+    def of_means(self, rng: np.random.Generator, attempt: int) -> "BagProblem":
+        """Return the problem in which each bag is one instance: its mean, or that of a part."""
         kept = np.ones(self.ptr[-1], bool)
         if attempt:
             kept = rng.random(len(kept)) < rng.random()
             kept[self.ptr[:-1] + rng.integers(np.diff(self.ptr))] = True
         chosen = np.flatnonzero(kept)
         ptr = np.searchsorted(chosen, self.ptr)
-        return self.complete(self._svm(self.table.sums(chosen, ptr, 1 / np.diff(ptr))))
+        means, ptr = self.table.sums(chosen, ptr, 1 / np.diff(ptr)), np.arange(len(ptr))
+        return BagProblem(
+            means, ptr, self.labels, self.sample_weight, self.n_classes, self.negative
+        )
 
-    def _svm(self, means: Rows) -> Floats:
-        """Return the weights of a rough SVM on one row for each bag."""
-        ptr, weights = np.arange(means.n_rows + 1), self.sample_weight
-        problem = BagProblem(means, ptr, self.labels, weights, self.n_classes, self.negative)
-        squares = inner(np.repeat(weights, np.diff(means.indptr)), means.data**2) / weights.sum()
-        solver = NSlack(problem, _START_COST / (squares or 1.0), max_bytes=np.inf)
-        return solver.solve(problem.complete(solver.weights), _START_TOL).weights
+
+def rough_svm(means: Problem, solver_class: type[NSlack]) -> Floats:
+    """Return the weights of an SVM on the bags' `means`, at a C that suits their size."""
+    squares, weight = np.sum(means.each(_weighted_squares), axis=0)
+    solver = solver_class(means, _START_COST / (squares / weight or 1.0), max_bytes=np.inf)
+    return solver.solve(means.complete(solver.weights), _START_TOL).weights
+
+
+def _weighted_squares(means: BagProblem) -> tuple[float, float]:
+    rows, weights = means.table, means.sample_weight
+    return inner(np.repeat(weights, np.diff(rows.indptr)), rows.data**2), weights.sum()
 
 
 def witnesses(scores: Floats, ptr: Ints) -> Ints:

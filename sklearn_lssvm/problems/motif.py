@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm._kernels import Floats
-from sklearn_lssvm.problems.motif_contrast import Contrast
+from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.problems.motif_contrast import Contrast, Split
 from sklearn_lssvm.problems.motif_features import SiteFeatures
 from sklearn_lssvm.problems.motif_scan import Sites
 from sklearn_lssvm.problems.motif_start import random_matrices, seeded_matrices
@@ -25,10 +25,10 @@ class MotifProblem(Problem):
         self.n_weights = features.size + composition.width
 
     def start(self, rng: np.random.Generator, attempt: int) -> Planes:
-        sites = [
-            self.contrast.best_sites(matrix, self.n_threads)
-            for matrix in self.start_matrices(rng, attempt)
-        ]
+        return self.start_from(self.start_matrices(rng, attempt))
+
+    def start_from(self, matrices: list[Floats]) -> Planes:
+        sites = [self.contrast.best_sites(matrix, self.n_threads) for matrix in matrices]
         return self.planes(sites, self.contrast.positive)
 
     def start_matrices(self, rng: np.random.Generator, attempt: int) -> list[Floats]:
@@ -47,6 +47,15 @@ class MotifProblem(Problem):
 
     def best_sites(self, weights: Floats) -> list[Sites]:
         return self.features.best_sites(self.contrast.sequences, weights, self.n_threads)
+
+    def site_counts(self, weights: Floats) -> tuple[Floats, Ints]:
+        """Count each motif's bases, and its sites, in the positives above its best threshold."""
+        return self.count([self.contrast.split(sites) for sites in self.best_sites(weights)])
+
+    def count(self, splits: list[Split]) -> tuple[Floats, Ints]:
+        counts = [self.contrast.site_counts(split, self.features.width) for split in splits]
+        n_sites = [np.count_nonzero(split.passed & self.contrast.positive) for split in splits]
+        return np.array(counts), np.array(n_sites)
 
     def planes(self, sites: list[Sites], says_positive: NDArray[np.bool_]) -> Planes:
         return Planes(

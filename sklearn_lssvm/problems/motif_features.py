@@ -98,18 +98,22 @@ class Composition(NamedTuple):
     mean: Floats
     scale: float
 
+    @staticmethod
+    def moments(frequencies: sparse.csr_array, sample_weight: Floats) -> Floats:
+        """Return the weighted sums of 1, of ‖f‖² and of f over the frequencies f, in one vector."""
+        weights = sample_weight * (np.diff(frequencies.indptr) > 0)
+        squares = np.repeat(weights, np.diff(frequencies.indptr)) * frequencies.data**2
+        return np.r_[weights.sum(), squares.sum(), weights @ frequencies]
+
     @classmethod
-    def fit(cls, frequencies: sparse.csr_array, sample_weight: Floats, k: int) -> "Composition":
+    def fit(cls, moments: Floats, k: int) -> "Composition":
         """Centre the frequencies of words of `k` bases, and scale their total variance.
 
         That is 1 up to k = 3. Longer words spread their signal over many more weights, which
         would be regularised away at a C that suits the matrices. They get 4, or from k = 5 on 16.
         """
-        shares = sample_weight * (np.diff(frequencies.indptr) > 0)
-        shares /= shares.sum() or 1.0
-        mean = shares @ frequencies
-        squares = np.repeat(shares, np.diff(frequencies.indptr)) * frequencies.data**2
-        variance = squares.sum() - np.sum(mean**2)
+        means = moments / (moments[0] or 1.0)
+        mean, variance = means[2:], means[1] - np.sum(means[2:] ** 2)
         wanted = np.clip(4.0 ** (k - 3), 1, 16)
         scale = float(np.sqrt(wanted / variance)) if variance > _LEAST_VARIANCE else 1.0
         return cls(mean * (len(mean) <= _MOST_CENTRED), scale)
