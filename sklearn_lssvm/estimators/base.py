@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import warnings
 from abc import ABCMeta, abstractmethod
 from functools import partial
 from numbers import Integral
@@ -16,6 +15,7 @@ from sklearn.utils import Tags, check_random_state
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm._persistence import Versioned
+from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.estimators.checks import (
     LARGEST,
     check_flag,
@@ -100,7 +100,10 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
 
     @abstractmethod
     def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> Problem:
-        """Check parameters and input, and set the fitted attributes that describe the input."""
+        """Check parameters and input, and set the fitted attributes that describe the input.
+
+        With ``is_shard=True`` the samples are a part of the data, which may lack a class.
+        """
 
     @abstractmethod
     def _publish(self, problem: Any, weights: Floats) -> None:
@@ -113,7 +116,6 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
     def _review(self, problem: Any, solution: Solution) -> None:
         """Warn of a result that converged but is of no use."""
 
-    @with_callbacks
     def _fit(self: _Self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> _Self:
         """Train on a draft of the estimator, so that a failed fit leaves this one as it was."""
         settings = self._settings()
@@ -123,6 +125,21 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
             )
         draft = self._draft()
         problem = draft._build_problem(X, y, sample_weight, **metadata)
+        fingerprint = self._fingerprint(X, y, sample_weight, metadata) if self.warm_start else None
+        given = {"sample_weight": sample_weight, **metadata}
+        given = {name: value for name, value in given.items() if value is not None}
+        return self._train(draft, problem, settings, fingerprint, X=X, y=y, metadata=given)
+
+    @with_callbacks
+    def _train(
+        self: _Self,
+        draft: _Self,
+        problem: Problem,
+        settings: Settings,
+        fingerprint: str | None = None,
+        **data: Any,
+    ) -> _Self:
+        """Solve the `draft`'s problem, and take over its fitted state. Callbacks get `data`."""
         if problem.n_weights > _MOST_WEIGHTS:
             raise ValueError(
                 f"The model would have {problem.n_weights:,} weights; the limit is "
@@ -131,15 +148,11 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         is_warm = self.warm_start and hasattr(self, "coef_")
         n_starts = 1 if is_warm else self.n_init
         problem.n_threads = self._n_threads() if n_starts == 1 else 1
-        fingerprint = self._fingerprint(X, y, sample_weight, metadata) if self.warm_start else None
 
-        fitted = partial(draft._fitted_state, problem)
         tasks = None
         monitors: Monitors = partial(Printer, n_starts) if self.verbose else unmonitored
         if hasattr(self, "set_callbacks"):
-            given = {"sample_weight": sample_weight, **metadata}
-            given = {name: value for name, value in given.items() if value is not None}
-            tasks = CallbackTasks(self, fitted, n_starts, X=X, y=y, metadata=given)
+            tasks = CallbackTasks(self, partial(draft._fitted_state, problem), n_starts, **data)
             monitors = tasks.monitor if settings.in_process else monitors
 
         if is_warm:
@@ -211,18 +224,16 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         if not fault and np.any(np.diff(run.solution.curve) > 0):
             fault = "complete is not exact: on some sample"
         if fault:
-            warnings.warn(
+            warn(
                 f"{fault} it gave a worse answer than one found earlier, so objective_ and "
-                "dual_gap_ cannot be trusted. check_problem can show the fault.",
-                stacklevel=5,
+                "dual_gap_ cannot be trusted. check_problem can show the fault."
             )
         # An inexact oracle stalls the solver just as rounding errors do.
         if run.solution.limit is not None and not (fault and run.solution.limit is Limit.PRECISION):
-            warnings.warn(
+            warn(
                 f"{type(self).__name__} did not converge (dual gap {run.solution.gap:.2g}, round "
                 f"{len(run.solution.curve)}): {_ADVICE[run.solution.limit]}",
                 ConvergenceWarning,
-                stacklevel=5,
             )
         if not fault:  # Else the oracle is the likely cause, and is named.
             draft._review(problem, run.solution)

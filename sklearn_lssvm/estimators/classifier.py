@@ -191,7 +191,7 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
             States or witnesses, of shape (n_samples,), or sites as :class:`Motif` describes.
         """
         samples, n_samples = self._check_samples(X)
-        labels = None if y is None else self._encode(_check_labels(y, n_samples))
+        labels = None if y is None else self._encode(check_labels(y, n_samples))
         return self.latent_._best_latent(samples, self._blocks(), labels, self._n_threads())
 
     @available_if(lambda self: isinstance(getattr(self, "latent_", self.latent), Bags))
@@ -215,22 +215,24 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         return np.split(scores, bags.ptr[1:-1])
 
     def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> Problem:
-        samples, n_samples = self._check_training_samples(X)
-        y = _check_labels(y, n_samples)
-        self.classes_, labels = np.unique(y, return_inverse=True)
+        """A shard is told the `census` of all the data."""
+        check_flag("fit_intercept", self.fit_intercept)
+        self.latent_ = clone(self._latent())
+        samples, n_samples = self.latent_._check_samples(self, X, reset=True)
+        y = check_labels(y, n_samples)
         weights = check_sample_weight(sample_weight, n_samples)
-        weights *= self._class_weights(np.bincount(labels, weights).astype(float))[labels]
-        targets = Targets(self.classes_, labels.astype(np.int64), weights)
+        self.classes_, totals = metadata.get("census") or take_census(y, weights)
+        labels = np.searchsorted(self.classes_, y)
+        weights *= self._class_weights(totals)[labels]
+        targets = Targets(self.classes_, labels, weights)
         return self.latent_._build_problem(samples, targets, self.fit_intercept)
 
-    def _check_training_samples(self, X: Any) -> tuple[Any, int]:
-        check_flag("fit_intercept", self.fit_intercept)
+    def _latent(self) -> LatentStructure:
         if not isinstance(self.latent, LatentStructure | None):
             raise ValueError(
                 f"latent must be Subclasses(), Bags(), Motif() or None, got {self.latent!r}."
             )
-        self.latent_ = Subclasses() if self.latent is None else clone(self.latent)
-        return self.latent_._check_samples(self, X, reset=True)
+        return Subclasses() if self.latent is None else self.latent
 
     def _class_weights(self, totals: Floats) -> Floats:
         """Return each class's factor, given the total weight of its samples."""
@@ -290,7 +292,13 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
             ) from None
 
 
-def _check_labels(y: Any, n_samples: int) -> NDArray[Any]:
+def take_census(y: NDArray[Any], weights: Floats) -> tuple[NDArray[Any], Floats]:
+    """Return the sorted classes, and the total weight of each."""
+    classes, labels = np.unique(y, return_inverse=True)
+    return classes, np.bincount(labels, weights).astype(float)
+
+
+def check_labels(y: Any, n_samples: int) -> NDArray[Any]:
     labels = column_or_1d(y, warn=True)
     if len(labels) != n_samples:
         raise ValueError(f"X has {n_samples} samples, but y has {len(labels)} labels.")

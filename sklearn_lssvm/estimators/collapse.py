@@ -23,7 +23,7 @@ def is_at_zero(problem: TopKProblem, solution: Solution, C: float) -> bool:
 def vanishing_classifier(problem: TopKProblem) -> Floats:
     """Return weights that rank as the start does, but are so small that their J is J(0)."""
     weights = problem.classifier()
-    size = max(np.abs(problem.documents.scores(weights)).max(), np.abs(weights).max(), 1.0)
+    size = max(*problem.each(_largest_score, weights), np.abs(weights).max(), 1.0)
     return weights * (_NEGLIGIBLE / size)
 
 
@@ -32,7 +32,8 @@ def diagnosis(problem: TopKProblem, solution: Solution, C: float) -> str | None:
     if not problem.is_informative:
         return "Training ended at w = 0, as every document is relevant. Raise min_relevance."
     if not is_at_zero(problem, solution, C):
-        if _fall(problem, solution, C) > _CLEAR_FALL or _beats_chance(problem, solution.weights):
+        has_fallen = _fall(problem, solution, C) > _CLEAR_FALL
+        if has_fallen or sum(problem.each(_lead_over_chance, solution.weights)) > 0:
             return None
         outcome = "practically at w = 0: it ranks the training queries no better than chance"
     elif problem.starts_from_classifier:
@@ -40,7 +41,7 @@ def diagnosis(problem: TopKProblem, solution: Solution, C: float) -> str | None:
     else:
         outcome = "at w = 0, where every document scores the same"
 
-    if not inner(problem.sample_weight, problem.slack_at_zero):
+    if not sum(problem.each(_slack_at_zero)):
         return (
             f"Training ended {outcome}. No query with both relevant and irrelevant documents is "
             f"longer than k={problem.k}, so every order has the same precision. Lower k."
@@ -55,11 +56,19 @@ def diagnosis(problem: TopKProblem, solution: Solution, C: float) -> str | None:
 
 def _fall(problem: TopKProblem, solution: Solution, C: float) -> float:
     """Return the share of J(0) that training has removed."""
-    at_zero = C * inner(problem.sample_weight, problem.slack_at_zero)
+    at_zero = C * sum(problem.each(_slack_at_zero))
     return 1 - solution.objective / at_zero if at_zero else 0.0
 
 
-def _beats_chance(problem: TopKProblem, weights: Floats) -> bool:
+def _slack_at_zero(problem: TopKProblem) -> float:
+    return inner(problem.sample_weight, problem.slack_at_zero)
+
+
+def _largest_score(problem: TopKProblem, weights: Floats) -> float:
+    return np.abs(problem.documents.scores(weights)).max()
+
+
+def _lead_over_chance(problem: TopKProblem, weights: Floats) -> float:
     relevant, scores = (
         np.split(values[problem.order], problem.ptr[1:-1])
         for values in (problem.relevant, problem.documents.scores(weights))
@@ -67,4 +76,4 @@ def _beats_chance(problem: TopKProblem, weights: Floats) -> bool:
     achieved = Rankings(relevant, scores, None, 1).precision(problem.k)
     chance = problem.n_relevant / np.maximum(problem.sizes, problem.k)
     best = np.minimum(problem.n_relevant, problem.k) / problem.k
-    return inner(problem.sample_weight, achieved - chance - _LEAST_LIFT * (best - chance)) > 0
+    return inner(problem.sample_weight, achieved - chance - _LEAST_LIFT * (best - chance))

@@ -46,11 +46,15 @@ class LatentStructure(Versioned, BaseEstimator, metaclass=ABCMeta):
 
     def _publish(self, problem: Any, weights: Floats) -> Floats:
         """Return the weights as rows of `coef_`, each followed by its intercept if it has one."""
-        return weights.reshape(-1, problem.table.width)
+        return weights.reshape(-1, problem.each(_block_width)[0])
 
     def _trained_rows(self, blocks: Floats) -> Floats:
         """Undo `_publish`, but for the shape."""
         return blocks
+
+
+def _block_width(problem: Problem) -> int:
+    return problem.table.width
 
 
 def class_position(classes: NDArray[Any], negative_class: Any) -> int:

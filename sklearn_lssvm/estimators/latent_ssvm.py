@@ -1,7 +1,6 @@
 """The estimator for a user's own problem."""
 
 import copy
-import warnings
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_lssvm._kernels import Floats, inner
+from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
 from sklearn_lssvm.estimators.checks import check_sample_weight
 from sklearn_lssvm.estimators.latent_problem import LatentProblem, check_samples, checked_clone
@@ -241,11 +241,10 @@ class LatentSSVM(BaseLatentSSVM):
 
     def _review(self, problem: OracleProblem, solution: Solution) -> None:
         if inner(solution.weights, solution.weights) < 1e-14 * solution.objective:
-            warnings.warn(
+            warn(
                 "Training ended at w = 0, a minimum of J at which every answer scores the same. "
                 "Give the problem a better initial_latent, use more starts (n_init), or add "
-                "features that tell the true output apart.",
-                stacklevel=6,
+                "features that tell the true output apart."
             )
 
     def _check_samples(self, X: Any, y: Any = None) -> Samples:

@@ -1,12 +1,12 @@
 """The two layouts for sets, as the clusterer and the ranker read them and answer in them."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.estimators.checks import check_sample_weight
 from sklearn_lssvm.metrics._scorers import TWO_WAYS_OUT
 from sklearn_lssvm.sets import group_rows, group_weights
@@ -79,10 +79,9 @@ class Layout(NamedTuple):
         if self.is_grouped:
             return group_weights(by_row, self.order, self.ptr)
         if np.ptp(by_row):
-            warnings.warn(
+            warn(
                 f"Without groups all rows are one {kind}, which has one weight: the mean of "
-                "sample_weight is used.",
-                stacklevel=2,
+                "sample_weight is used."
             )
         return by_row.mean(keepdims=True)
 

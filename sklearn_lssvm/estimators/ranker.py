@@ -1,6 +1,5 @@
 """Ranking for precision@k."""
 
-import warnings
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.estimators import collapse
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
 from sklearn_lssvm.estimators.checks import (
@@ -220,7 +220,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
         self._check_cutoff()
         scores, layout = self._scores(X, groups)
         layout.require_groups(self._fitted_with_groups_)
-        _warn_if_one_query(layout, stacklevel=3)
+        _warn_if_one_query(layout)
         grades = _grades(y, layout)
         return precision_at_k(
             np.split(grades[layout.order], layout.ptr[1:-1]),
@@ -243,14 +243,14 @@ class LatentSSVMRanker(BaseLatentSSVM):
         # scikit-learn's conventions require that plain X with labels such as 1 and 2 can be
         # fitted. That ends at w = 0, with a warning.
         is_plain_and_graded = layout.is_one_set and relevant.all() and np.ptp(grades) > 0
-        if not (problem.is_informative or is_plain_and_graded):
+        if not (problem.is_informative or is_plain_and_graded or metadata.get("is_shard")):
             among = "" if weights.all() else " of positive weight"
             raise ValueError(
                 f"No query{among} has both a relevant and an irrelevant document, so there is only "
                 f"one class to learn from. Relevant means y >= min_relevance={self.min_relevance}, "
                 f"and y runs from {grades.min():g} to {grades.max():g}."
             )
-        _warn_if_one_query(layout, stacklevel=6)
+        _warn_if_one_query(layout)
         return problem
 
     def _check_cutoff(self) -> None:
@@ -292,7 +292,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
 
     def _review(self, problem: TopKProblem, solution: Solution) -> None:
         if message := collapse.diagnosis(problem, solution, self.C):
-            warnings.warn(message, stacklevel=6)
+            warn(message)
 
     def _scores(self, X: Any, groups: Any) -> tuple[Floats, Layout]:
         check_is_fitted(self)
@@ -315,9 +315,6 @@ def _grades(y: Any, layout: Layout) -> Floats:
     return np.concatenate(grades)
 
 
-def _warn_if_one_query(layout: Layout, stacklevel: int) -> None:
+def _warn_if_one_query(layout: Layout) -> None:
     if layout.is_one_set:
-        warnings.warn(
-            f"The ranker got no groups, so it takes all rows as one query. {TWO_WAYS_OUT}",
-            stacklevel=stacklevel,
-        )
+        warn(f"The ranker got no groups, so it takes all rows as one query. {TWO_WAYS_OUT}")

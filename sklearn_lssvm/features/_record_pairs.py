@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -10,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
+
+from sklearn_lssvm._warnings import warn
 
 from .._extras import require
 from ..sets import PairGraph, number_ids
@@ -320,11 +321,10 @@ def _warn_of_labels(X: Any, y: Any, names: Iterable[Hashable]) -> None:
         return
     for name in names:
         if all(table[name].astype(str).tolist() == _texts(labels) for table, labels in pairs):
-            warnings.warn(
+            warn(
                 f"Column {name!r} is the same as y, so the model would learn from the answer. "
                 "Drop it from X, or list the columns to compare in fields.",
                 UserWarning,
-                stacklevel=3,
             )
 
 

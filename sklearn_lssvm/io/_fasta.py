@@ -1,8 +1,9 @@
 """Reading sequences from FASTA files."""
 
 import re
-import warnings
 from collections.abc import Iterator
+
+from sklearn_lssvm._warnings import warn
 
 from ._text import FilePath, Lines, excerpt, open_lines, place
 
@@ -66,10 +67,9 @@ def read_fasta(path: FilePath, *, full_names: bool = False) -> tuple[list[str], 
     if not names:
         raise ValueError(f"{path} has no sequences: no line starts with '>'.")
     if empty:
-        warnings.warn(
+        warn(
             f"{place(path, empty[0])}: a header without a sequence ({len(empty)} in this file). "
-            "Is the file cut short?",
-            stacklevel=2,
+            "Is the file cut short?"
         )
     return names, sequences
 

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import uuid
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,8 @@ from io import BufferedReader, TextIOWrapper
 from itertools import count
 from pathlib import Path
 from typing import IO
+
+from sklearn_lssvm._warnings import warn
 
 FilePath = str | os.PathLike[str]
 Lines = Iterator[tuple[int, str]]
@@ -127,10 +128,9 @@ def _lines(text: TextIOWrapper, path: FilePath, max_length: int) -> Lines:
             if _UNDECODED_BYTE.search(line):
                 line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
                 if not warned:
-                    warnings.warn(
+                    warn(
                         f"{place(path, number)}: not UTF-8. Such lines are read as Windows-1252. "
-                        "If their letters come out wrong, save the file as UTF-8.",
-                        stacklevel=2,
+                        "If their letters come out wrong, save the file as UTF-8."
                     )
                     warned = True
         yield number, line

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
+
+from sklearn_lssvm._warnings import warn
 
 from ..metrics._layout import holds_sets
 from ..metrics._ranking import Rankings, check_cutoff
@@ -115,10 +116,9 @@ def precision_curve(
         min_relevance = getattr(model, "min_relevance", 1)
     check_cutoff(1 if max_k is None else max_k, min_relevance, name="max_k")
     if groups is None and not holds_sets(y):
-        warnings.warn(
+        warn(
             "precision_curve got flat rows without groups, and takes them as one query. Pass "
-            "groups=, or a list of queries.",
-            stacklevel=2,
+            "groups=, or a list of queries."
         )
     achieved = Rankings(y, document_scores(ranker, X), groups, min_relevance)
     if max_k is None:

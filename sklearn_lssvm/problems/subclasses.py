@@ -26,6 +26,10 @@ class SubclassProblem(PrototypeProblem):
         """Give each sample the state of its nearest k-means centre within its class."""
         if self.n_states == 1:
             return self.planes(self.ptr[:-1], self.labels, np.zeros(len(self.labels)))
+        return self.nearest(self.centres(rng))
+
+    def centres(self, rng: np.random.Generator) -> Floats:
+        """Return k-means centres, (n_classes, n_states, d); zeros for a class with no samples."""
         matrix = self.table.matrix()
         centres = np.zeros((self.n_classes, self.n_states, self.table.n_columns))
         for label in range(self.n_classes):
@@ -35,7 +39,7 @@ class SubclassProblem(PrototypeProblem):
             if len(members):
                 points, weights = matrix[members], self.sample_weight[members]
                 centres[label] = k_means(points, weights, self.n_states, rng)
-        return self.nearest(centres)
+        return centres
 
     def nearest(self, centres: Floats) -> Planes:
         """Complete by the nearest of `centres`, (n_classes, n_states, d): max of c·x − ½‖c‖²."""

@@ -210,8 +210,7 @@ class OneSlack(NSlack):
             self._clear()
 
     def _reduce(self, planes: Planes) -> Planes:
-        total = planes.total(self._sample_weight, self.problem.n_weights)
-        loss = inner(self._sample_weight, planes.loss)
+        loss, total = planes.summed(self._sample_weight, self.problem.n_weights)
         return Planes(np.array([loss]), own=Rows.of(total[None]))
 
     def _costs(self) -> Floats:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges, subroutine
+from sklearn_lssvm._kernels import Floats, Ints, frozen, inner, kernel, run_in_ranges, subroutine
 from sklearn_lssvm._simd import add, dot
 from sklearn_lssvm.solver.rows import NO_ROWS, Rows, row_add, row_dot, sparse_add, sparse_dot
 
@@ -86,6 +86,10 @@ class Planes:
     def total(self, factors: Floats, n_weights: int) -> Floats:
         """Return Σᵢ factorsᵢ Φᵢ."""
         return plane_total(self.records, self.space, factors, n_weights)
+
+    def summed(self, factors: Floats, n_weights: int) -> tuple[float, Floats]:
+        """Return Σᵢ factorsᵢ Δᵢ and Σᵢ factorsᵢ Φᵢ."""
+        return inner(factors, self.loss), self.total(factors, n_weights)
 
     def same_as(self, other: "Planes") -> bool:
         """Tell whether both hold the same planes in the same form."""

@@ -1,6 +1,8 @@
 """What the solver asks of a problem."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -42,3 +44,7 @@ class Problem(ABC):
     @abstractmethod
     def complete(self, weights: Floats) -> Planes:
         """Return each sample's Φ(xᵢ, yᵢ, h) for the h that maximises its score, with loss 0."""
+
+    def each(self, function: Callable[..., Any], *args: Any) -> list[Any]:
+        """Return ``function(piece, *args)`` for each piece: one, unless the data is in shards."""
+        return [function(self, *args)]

@@ -85,7 +85,7 @@ class PlaneStore:
         needed = int(records["size"].sum())
         if self._used + needed > len(self._data):
             old, live = self.space, int(self.records["size"].sum()) + needed
-            capacity = max(min(2 * live, int(self.max_bytes // _ENTRY_BYTES)), live)
+            capacity = max(int(min(2 * live, self.max_bytes / _ENTRY_BYTES)), live)
             self._data, self._indices = np.empty(capacity), np.empty(capacity, np.uint32)
             self._used = 0
             self._copy_in(self.records, old)

@@ -28,7 +28,7 @@ class TwoPrototypes(LatentProblem):
         return [(y, h) for y in (0, 1) for h in (0, 1)]
 
     def initial_latent(self, x, y_true, rng):
-        return int(x[0] > 0)
+        return int(x[0] > x[1])
 
 
 class Case(NamedTuple):

@@ -169,7 +169,9 @@ def random_task(rng):
 
 
 @pytest.mark.parametrize("seed", range(200))
-def test_odd_input_gives_finite_weights_or_a_clear_error(seed):
+def test_odd_input_gives_finite_weights_or_a_clear_error(seed, monkeypatch):
+    # Hopeless scales would otherwise use the whole work limit, for many seconds each.
+    monkeypatch.setattr("sklearn_lssvm.solver.dual_qp._LEAST_BUDGET", 1e8)
     estimator, X, y, weights = random_task(np.random.default_rng(seed))
     refusal = None
     with warnings.catch_warnings():
