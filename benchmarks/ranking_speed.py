@@ -30,7 +30,7 @@ def against_lightgbm(name: str, X: np.ndarray, y: np.ndarray, groups: np.ndarray
     sizes = np.unique(groups, return_counts=True)[1]
     (ours, _), (theirs, _) = alternate(
         partial(LatentSSVMRanker().fit, X, y, groups=groups),
-        partial(LGBMRanker(verbose=-1).fit, X, y, group=sizes),
+        partial(LGBMRanker(n_jobs=1, verbose=-1).fit, X, y, group=sizes),
     )
     return [name, ours, theirs, ours / theirs]
 

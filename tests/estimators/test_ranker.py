@@ -299,7 +299,7 @@ def test_routed_groups_reach_fit_and_score_in_a_searched_pipeline(n_jobs):
 def test_the_precision_scorer_agrees_with_score_in_both_layouts():
     scorer = precision_at_k_scorer(k=2)
     flat = {"X": ROWS, "y": GRADES, "cv": GroupKFold(10), "params": {"groups": QUERY}}
-    for data in (flat, {"X": X, "y": Y, "cv": 10}):
+    for data in (flat, {"X": X, "y": Y, "cv": 10, "params": {}}):
         scores = cross_validate(ranker(), **data, scoring={"p": scorer})["test_p"]
         assert scores == pytest.approx(cross_val_score(ranker(), **data))
 
