@@ -1,7 +1,10 @@
 """Timing two sides fairly, and printing the result."""
 
+import ctypes
+import gc
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,3 +34,25 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in [header, ["-" * width for width in widths], *cells]:
         print("|", " | ".join(map(str.ljust, row, widths)), "|")
     print(flush=True)
+
+
+def peak_memory(work: Callable[[], Any]) -> float:
+    """Return by how many MiB the process grows while `work` runs. NaN except on Linux with glibc.
+
+    This reads the kernel's high-water mark, so it also sees what C libraries allocate.
+    """
+    gc.collect()
+    try:
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5")  # resets the mark
+    except OSError:
+        work()
+        return np.nan
+    before = _memory("VmRSS")
+    work()
+    return _memory("VmHWM") - before
+
+
+def _memory(field: str) -> float:
+    status = Path("/proc/self/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0]) / 1024

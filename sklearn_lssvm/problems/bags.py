@@ -40,7 +40,7 @@ class BagProblem(PrototypeProblem):
             kept[self.ptr[:-1] + rng.integers(np.diff(self.ptr))] = True
         chosen = np.flatnonzero(kept)
         ptr = np.searchsorted(chosen, self.ptr)
-        means, ptr = self.table.sums(chosen, ptr, 1 / np.diff(ptr)), np.arange(len(ptr))
+        means, ptr = self.table.means(chosen, ptr), np.arange(len(ptr))
         return BagProblem(
             means, ptr, self.labels, self.sample_weight, self.n_classes, self.negative
         )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges
-from sklearn_lssvm.solver import Planes, Rows
+from sklearn_lssvm.solver import Rows
 
 Edges = NDArray[np.int32]  # (n_edges, 2)
 PairFunction = Callable[[Any, Any], Any]
@@ -63,9 +63,7 @@ def weighted_total(features: EdgeFeatures, factors: Floats) -> Floats:
     total = np.zeros(features.width)
     for begin in range(0, len(factors), _VALUES_PER_BLOCK):
         rows = np.arange(begin, min(begin + _VALUES_PER_BLOCK, len(factors)))
-        total += Planes(np.zeros(len(rows)), table=features, row=rows).total(
-            factors[rows], len(total)
-        )
+        total += features.sums(rows, np.array([0, len(rows)]), factors[rows]).matrix().sum(axis=0)
     return total
 
 

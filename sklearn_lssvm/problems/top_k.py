@@ -82,7 +82,7 @@ class TopKProblem(Problem):
         # In the problem's order, one set of documents always gives the same rounded mean.
         rows = self.order[np.sort(chosen)]
         loss = (self._most_hits - _count(self.relevant[rows], ptr)) / self.k
-        return Planes(loss, own=self.documents.sums(rows, ptr, 1 / np.maximum(np.diff(ptr), 1)))
+        return Planes(loss, own=self.documents.means(rows, ptr))
 
 
 def top_k(

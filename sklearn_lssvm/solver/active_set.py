@@ -7,49 +7,41 @@ Newton steps, and drops a direction when its head or tail runs out of weight. Th
 of the directions' Gram matrix is updated in place, at O(size²) a step.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel, subroutine
-from sklearn_lssvm._simd import add, dot
 from sklearn_lssvm.solver.block_ascent import block_gap
-from sklearn_lssvm.solver.planes import (
-    Records,
-    Space,
-    plane_add,
-    plane_clear,
-    plane_dots,
+from sklearn_lssvm.solver.cholesky import append_column, delete_column, solve
+from sklearn_lssvm.solver.planes import Records, Space, plane_add, plane_clear, plane_dots
+
+_DIRECTION = np.dtype(
+    [
+        ("sample", np.int64),
+        ("head", np.int64),  # a position in the store
+        ("tail", np.int64),
+        ("slope", np.float64),  # the dual's derivative along the direction
+    ]
 )
 
-# A direction that depends on the others gets this share of its squared length as its pivot. The
-# Newton step then runs along the flat direction to a bound, which restores independence.
-_LEAST_PIVOT = 1e-13
 
+class Face:
+    """The first `size` `directions`, and the factor of their Gram matrix."""
 
-class Face(NamedTuple):
-    """The first ``size[0]`` entries of each array describe the free directions."""
-
-    size: Ints  # (1,)
-    sample: Ints
-    head: Ints  # positions in the store
-    tail: Ints
-    factor: Floats  # upper triangular R, with RᵀR = ZᵀZ
-    slope: Floats  # the dual's derivative along each direction
-    step: Floats  # scratch, by direction
-    outflow: Floats  # scratch, by sample: the weight that a step takes from its tail
-
-    @classmethod
-    def empty(cls, capacity: int, n_samples: int) -> "Face":
-        sample, head, tail = np.zeros((3, capacity), np.int64)
-        slope, step = np.zeros((2, capacity))
-        size, factor = np.zeros(1, np.int64), np.zeros((capacity, capacity))
-        return cls(size, sample, head, tail, factor, slope, step, np.zeros(n_samples))
+    def __init__(self, capacity: int, n_samples: int) -> None:
+        self.size = 0
+        self.directions = np.zeros(capacity, _DIRECTION)
+        # With the factor go a step along each direction, and what it takes from each sample's tail.
+        self.arrays = (
+            self.directions,
+            np.zeros((capacity, capacity)),
+            np.zeros(capacity),
+            np.zeros(n_samples),
+        )
 
     def follow(self, moved: Ints) -> None:
         """Renumber the planes after the store has moved them."""
-        for positions in (self.head[: self.size[0]], self.tail[: self.size[0]]):
-            positions[:] = moved[positions]
+        for end in ("head", "tail"):
+            self.directions[end][: self.size] = moved[self.directions[end][: self.size]]
 
 
 @kernel
@@ -62,188 +54,162 @@ def sweep_face(
     gaps: Floats,
     zeros: Floats,
     scratch: Floats,
-    face: Face,
+    face: Records,
+    factor: Floats,
+    step: Floats,
+    outflow: Floats,
+    size: int,
     negligible: float,
     most_steps: int,
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     """Bring each sample's most violated direction into the face, if its gap is not `negligible`.
 
-    The other arguments are those of `sweep_blocks`. Stops after about `most_steps` Newton steps,
-    and returns the number of samples visited and of steps taken.
+    The arguments are those of `sweep_blocks`, then a `Face`'s arrays and size. It stops after
+    about `most_steps` Newton steps, and returns the samples visited, the steps and the new size.
     """
-    gradient, pair = scratch[0], scratch[1]
-    for k in range(face.size[0]):  # Measure the slopes anew, or rounding errors would add up.
-        loss = records[face.head[k]]["loss"] - records[face.tail[k]]["loss"]
-        face.slope[k] = loss + _direction_dot(face, k, records, space, weights, pair)
-    n_steps = _maximise(face, records, space, weights)
+    gradient = scratch[0]
+    _products(face, size, records, space, weights, outflow, step)
+    for k in range(size):  # Measure the slopes anew, or rounding errors would add up.
+        loss = records[face[k]["head"]]["loss"] - records[face[k]["tail"]]["loss"]
+        face[k]["slope"] = step[k] + loss
 
-    for k in range(len(order)):
-        first = ptr[order[k]]
-        planes = records[first : ptr[order[k] + 1]]
-        gaps[k] = block_gap(planes, space, weights, gradient)
-        if gaps[k] > negligible and face.size[0] < len(face.head):
-            tail = _reference(face, planes, first)
-            head = _most_violated(planes, gradient, tail)
-            if head >= 0:
-                new = face.size[0]
-                face.sample[new], face.slope[new] = order[k], gradient[head] - gradient[tail]
-                face.head[new], face.tail[new] = first + head, first + tail
-                _extend(face, records, space, zeros, pair)
-                n_steps += _maximise(face, records, space, weights)
-        if n_steps >= most_steps:
-            return k + 1, n_steps
-    return len(order), n_steps
+    n_visited, n_steps, is_maximal = 0, 0, size == 0
+    while not is_maximal or (n_visited < order.size and n_steps < most_steps):
+        if is_maximal:
+            sample, first = order[n_visited], ptr[order[n_visited]]
+            planes = records[first : ptr[sample + 1]]
+            gaps[n_visited] = gap = block_gap(planes, space, weights, gradient)
+            n_visited += 1
+            if gap <= negligible or size == face.size:
+                continue
+            if not _choose_direction(face, size, sample, planes, first, gradient):
+                continue
+            head, tail = records[face[size]["head"]], records[face[size]["tail"]]
+            head["in_face"] = tail["in_face"] = True
+            plane_add(head, space, 1.0, zeros)
+            plane_add(tail, space, -1.0, zeros)
+            _products(face, size + 1, records, space, zeros, outflow, step)
+            plane_clear(head, space, zeros)
+            plane_clear(tail, space, zeros)
+            append_column(factor, size, step)
+            size += 1
 
-
-@subroutine
-def _direction_dot(
-    face: Face, k: int, records: Records, space: Space, vector: Floats, pair: Floats
-) -> float:
-    plane_dots(records, face.head[k], face.head[k] + 1, space, vector, pair)
-    head = pair[0]
-    plane_dots(records, face.tail[k], face.tail[k] + 1, space, vector, pair)
-    return head - pair[0]
-
-
-@inlined
-def _reference(face: Face, planes: Records, first: int) -> int:
-    """Return the tail that the sample's directions share or, if it has none, its heaviest plane."""
-    for k in range(face.size[0]):
-        if first <= face.tail[k] < first + len(planes):
-            return face.tail[k] - first
-    heaviest = 0
-    for j in range(len(planes)):
-        if planes[j]["dual"] > planes[heaviest]["dual"]:
-            heaviest = j
-    return heaviest
+        for k in range(size):
+            step[k] = face[k]["slope"]
+        solve(factor, size, step)
+        blocked = _advance(face, size, step, outflow, records, space, weights)
+        if blocked >= 0:
+            _drop(face, size, factor, blocked, records)
+            size -= 1
+        n_steps, is_maximal = n_steps + 1, blocked < 0 or size == 0
+    return n_visited, n_steps, size
 
 
 @inlined
-def _most_violated(planes: Records, gradient: Floats, tail: int) -> int:
-    """Return the plane outside the face that most needs to gain or lose weight, or -1."""
-    head, most = -1, 0.0
-    for j in range(len(planes)):
-        violation = gradient[j] - gradient[tail]
-        if planes[j]["dual"] > 0.0:
-            violation = abs(violation)
-        if violation > most and not planes[j]["in_face"]:
-            head, most = j, violation
-    return head
-
-
-@inlined
-def _extend(face: Face, records: Records, space: Space, zeros: Floats, pair: Floats) -> None:
-    """Take in the direction written after the last one, by adding its column to the factor."""
-    size, column = face.size[0], face.step
-    head, tail = face.head[size], face.tail[size]
-    records[head]["in_face"] = records[tail]["in_face"] = True
-    plane_add(records[head], space, 1.0, zeros)
-    plane_add(records[tail], space, -1.0, zeros)
-    for k in range(size + 1):
-        column[k] = _direction_dot(face, k, records, space, zeros, pair)
-    plane_clear(records[head], space, zeros)
-    plane_clear(records[tail], space, zeros)
-
-    _solve_transposed(face.factor, column[:size])
+def _products(
+    face: Records,
+    size: int,
+    records: Records,
+    space: Space,
+    vector: Floats,
+    by_sample: Floats,
+    out: Floats,
+) -> None:
+    """Set ``out[k]`` to zₖ·vector. The zeros `by_sample` hold each tail's product meanwhile."""
     for k in range(size):
-        face.factor[k, size] = column[k]
-    pivot = column[size] - dot(column, 0, column, 0, size)
-    face.factor[size, size] = np.sqrt(max(pivot, _LEAST_PIVOT * column[size], 1e-150))
-    face.size[0] += 1
+        sample, head, tail = face[k]["sample"], face[k]["head"], face[k]["tail"]
+        if by_sample[sample] == 0.0:
+            plane_dots(records, tail, tail + 1, space, vector, by_sample[sample:])
+        plane_dots(records, head, head + 1, space, vector, out[k:])
+        out[k] -= by_sample[sample]
+    for k in range(size):
+        by_sample[face[k]["sample"]] = 0.0
 
 
 @subroutine
-def _maximise(face: Face, records: Records, space: Space, weights: Floats) -> int:
-    """Take Newton steps, dropping the directions that block them, until one is taken in full."""
-    n_steps = 0
-    while face.size[0]:
-        n_steps += 1
-        step = face.step[: face.size[0]]
-        for k in range(len(step)):
-            step[k] = face.slope[k]
-        _solve_transposed(face.factor, step)
-        for k in range(len(step) - 1, -1, -1):
-            above = dot(face.factor[k], k + 1, step, k + 1, len(step) - k - 1)
-            step[k] = (step[k] - above) / face.factor[k, k]
+def _choose_direction(
+    face: Records, size: int, sample: int, planes: Records, first: int, gradient: Floats
+) -> bool:
+    """Write the sample's most violated direction to ``face[size]``, if it has one.
 
-        length, blocked = _longest_step(face, records)
-        for k in range(len(step)):
-            face.slope[k] *= 1.0 - length
-            head, tail = records[face.head[k]], records[face.tail[k]]
-            head["dual"] = max(head["dual"] + length * step[k], 0.0)
-            plane_add(head, space, -length * step[k], weights)
-            taken, face.outflow[face.sample[k]] = length * face.outflow[face.sample[k]], 0.0
-            if taken != 0.0:
-                tail["dual"] = max(tail["dual"] - taken, 0.0)
-                plane_add(tail, space, taken, weights)
-        if blocked < 0:
-            break
-        records[blocked]["dual"] = 0.0
-        _drop(face, blocked, records)
-    return n_steps
+    Its tail is that of the sample's other directions or, without any, its heaviest plane.
+    """
+    tail = 0
+    for j in range(planes.size):
+        tail = j if planes[j]["dual"] > planes[tail]["dual"] else tail
+    for k in range(size):
+        tail = face[k]["tail"] - first if face[k]["sample"] == sample else tail
+    new, most = face[size], 0.0
+    for j in range(planes.size):
+        slope = gradient[j] - gradient[tail]
+        violation = abs(slope) if planes[j]["dual"] > 0.0 else slope
+        if violation > most and not planes[j]["in_face"]:
+            most, new["slope"], new["head"] = violation, slope, first + j
+    new["sample"], new["tail"] = sample, first + tail
+    return most > 0.0
 
 
 @inlined
-def _longest_step(face: Face, records: Records) -> tuple[float, int]:
-    """Return how much of the step keeps all duals feasible, and the plane that stops it, or -1.
+def _advance(
+    face: Records,
+    size: int,
+    step: Floats,
+    outflow: Floats,
+    records: Records,
+    space: Space,
+    weights: Floats,
+) -> int:
+    """Take as much of `step` as is feasible; return the plane that stops it, or -1."""
+    length, blocked = _longest_step(face, size, step, outflow, records)
+    for k in range(size):
+        direction = face[k]
+        direction["slope"] *= 1.0 - length
+        # The sample's first direction settles the account of the tail that they all share.
+        for j, gain in (
+            (direction["head"], length * step[k]),
+            (direction["tail"], -length * outflow[direction["sample"]]),
+        ):
+            if gain != 0.0:
+                dual = records[j]["dual"] + gain
+                records[j]["dual"] = dual if dual > 0.0 and j != blocked else 0.0
+                plane_add(records[j], space, -gain, weights)
+        outflow[direction["sample"]] = 0.0
+    return blocked
 
-    Also fills `face.outflow`, which must come as zeros.
-    """
-    for k in range(face.size[0]):
-        face.outflow[face.sample[k]] += face.step[k]
+
+@subroutine
+def _longest_step(
+    face: Records, size: int, step: Floats, outflow: Floats, records: Records
+) -> tuple[float, int]:
+    """Return the feasible share of `step` and the plane that limits it. Also fills `outflow`."""
+    for k in range(size):
+        outflow[face[k]["sample"]] += step[k]
     length, blocked = 1.0, -1
-    for k in range(face.size[0]):
-        outflow = face.outflow[face.sample[k]]
-        for j, taken in ((face.head[k], -face.step[k]), (face.tail[k], outflow)):
-            if length * taken > records[j]["dual"]:
-                length, blocked = records[j]["dual"] / taken, j
+    for k in range(size):
+        head, tail, taken = face[k]["head"], face[k]["tail"], outflow[face[k]["sample"]]
+        if -length * step[k] > records[head]["dual"]:
+            length, blocked = -records[head]["dual"] / step[k], head
+        if length * taken > records[tail]["dual"]:
+            length, blocked = records[tail]["dual"] / taken, tail
     return length, blocked
 
 
-@inlined
-def _drop(face: Face, plane: int, records: Records) -> None:
+@subroutine
+def _drop(face: Records, size: int, factor: Floats, plane: int, records: Records) -> None:
     """Take a plane out of the face. If it is a tail, its first head becomes the reference."""
-    size, factor = face.size[0], face.factor
     gone = 0
-    while face.head[gone] != plane and face.tail[gone] != plane:
+    while face[gone]["head"] != plane and face[gone]["tail"] != plane:
         gone += 1
-    head, tail = face.head[gone], face.tail[gone]
+    head, tail = face[gone]["head"], face[gone]["tail"]
     records[head]["in_face"] = records[tail]["in_face"] = False
     for k in range(size):
-        if k != gone and face.tail[k] == tail:
+        if k != gone and face[k]["tail"] == tail:
             if plane == tail:  # zₖ − z_gone, which keeps the factor triangular as k > gone
-                face.tail[k] = head
-                face.slope[k] -= face.slope[gone]
+                face[k]["tail"] = head
+                face[k]["slope"] -= face[gone]["slope"]
                 for row in range(gone + 1):
                     factor[row, k] -= factor[row, gone]
-            records[face.tail[k]]["in_face"] = True
-
+            records[face[k]["tail"]]["in_face"] = True
     for k in range(gone, size - 1):
-        face.head[k], face.tail[k] = face.head[k + 1], face.tail[k + 1]
-        face.sample[k], face.slope[k] = face.sample[k + 1], face.slope[k + 1]
-    _delete_column(factor, size, gone)
-    face.size[0] -= 1
-
-
-@inlined
-def _delete_column(factor: Floats, size: int, column: int) -> None:
-    """Close the gap that a column leaves, and restore the triangle by Givens rotations."""
-    for row in range(size):
-        entries = factor[row, max(column, row - 1) : size]
-        for k in range(len(entries) - 1):
-            entries[k] = entries[k + 1]
-    for row in range(column, size - 1):
-        upper, lower = factor[row, row : size - 1], factor[row + 1, row : size - 1]
-        radius = np.sqrt(upper[0] * upper[0] + lower[0] * lower[0])
-        cos, sin = upper[0] / radius, lower[0] / radius
-        for k in range(len(upper)):
-            upper[k], lower[k] = cos * upper[k] + sin * lower[k], cos * lower[k] - sin * upper[k]
-
-
-@subroutine
-def _solve_transposed(factor: Floats, vector: Floats) -> None:
-    """Overwrite `vector` with the solution x of Rᵀx = vector."""
-    for k in range(len(vector)):
-        vector[k] /= factor[k, k]
-        if vector[k] != 0.0:
-            add(factor[k], k + 1, vector, k + 1, len(vector) - k - 1, -vector[k])
+        face[k] = face[k + 1]
+    delete_column(factor, size, gone)

@@ -15,6 +15,8 @@ from sklearn_lssvm.solver.rows import Rows
 
 # A visit ends when the sample's violation has fallen to this share of what it was.
 _BLOCK_TOL = 0.05
+# Each step may need two rows of the Gram matrix, and a row costs as much as the whole gradient.
+_MOST_STEPS = 4
 # Going this much past a block's optimum, where feasible, saves about a fifth of the sweeps.
 _OVERSHOOT = 0.3
 
@@ -90,7 +92,7 @@ def _solve_block(
     for j in range(n_planes):
         change[j], gram[j, j] = 0.0, -1.0  # A row of the Gram matrix is filled when first needed.
     level = 0.0
-    for _ in range(2 * n_planes):
+    for _ in range(_MOST_STEPS):
         up, down = 0, -1
         for j in range(n_planes):
             if gradient[j] > gradient[up]:

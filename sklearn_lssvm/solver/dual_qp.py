@@ -74,7 +74,7 @@ class DualQP:
         for _ in range(_MOST_CHECKS):
             before = self.objective
             if self._face is None and self._work > self._face_work():
-                self._face = Face.empty(self._face_capacity(), len(counts))
+                self._face = Face(self._face_capacity(), len(counts))
             unsettled, remaining = self._sweep(everyone, gap)
             if remaining <= gap or self.exhausted:
                 return
@@ -99,12 +99,14 @@ class DualQP:
                 begin = part.stop
             else:
                 negligible = gap / (10 * len(samples))
-                most_steps = int(MOST_WORK / self._step_work(face.size[0] + 50))
-                n_visited, n_steps = sweep_face(*arguments, *outputs, face, negligible, most_steps)
-                self._work += n_steps * self._step_work(face.size[0])
+                most_steps = 1 + int(MOST_WORK / self._step_work(face.size + 50))
+                n_visited, n_steps, face.size = sweep_face(
+                    *arguments, *outputs, *face.arrays, face.size, negligible, most_steps
+                )
+                self._work += n_steps * self._step_work(face.size)
                 begin += n_visited
         self._work += len(samples) * self._visit_work + _CALL_WORK
-        if face is not None and face.size[0] == len(face.head):
+        if face is not None and face.size == len(face.directions):
             self._drop_face()
         return samples[gaps > 0], gaps.sum()
 

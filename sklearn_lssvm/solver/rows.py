@@ -66,10 +66,11 @@ class Rows(NamedTuple):
 
     def scores(self, weights: Floats, n_threads: int = 1) -> Floats:
         """Return rows @ weights.T: (n_rows,) for (width,), or (n_rows, k) for (k, width)."""
-        blocks = np.atleast_2d(weights)
-        out = np.empty((self.n_rows, len(blocks)))
-        run_in_ranges(_scores, self.indptr, len(blocks), n_threads, self, self.arrange(blocks), out)
-        return out if weights.ndim == 2 else out[:, 0]
+        out = np.empty((self.n_rows, *weights.shape[:-1]))
+        score = _scores if weights.ndim == 2 else _dots
+        n_blocks = len(weights) if weights.ndim == 2 else 1
+        run_in_ranges(score, self.indptr, n_blocks, n_threads, self, self.arrange(weights), out)
+        return out
 
     def arrange(self, blocks: Floats) -> Floats:
         """Lay out (k, width) weights for `row_scores`.
@@ -78,22 +79,29 @@ class Rows(NamedTuple):
         """
         return frozen(blocks.T if len(self.indices) else blocks, np.float64).reshape(-1)
 
-    def sums(self, chosen: Ints, ptr: Ints, scale: Floats | None = None) -> "Rows":
-        """Return as row g ``scale[g]`` times the sum of the rows ``chosen[ptr[g]:ptr[g+1]]``.
+    def sums(self, chosen: Ints, ptr: Ints, factors: Floats | None = None) -> "Rows":
+        """Return as row g the sum of the rows ``chosen[ptr[g]:ptr[g + 1]]``, times their `factors`.
 
         The result is float64, sparse if this matrix is, and stores the intercept's column.
         """
-        counts = np.diff(ptr)
-        scale = np.ones(len(counts)) if scale is None else scale
+        n_groups, factors = len(ptr) - 1, np.ones(len(chosen)) if factors is None else factors
         if self.is_dense:
-            out = np.zeros((len(counts), self.width))
-            _add_groups(self, frozen(chosen, np.int64), frozen(ptr, np.int64), frozen(scale), out)
+            out = np.zeros((n_groups, self.width))
+            groups = frozen(chosen, np.int64), frozen(ptr, np.int64), frozen(factors)
+            run_in_ranges(_add_groups, ptr, self.width, 1, self, *groups, out)
             return Rows.of(out)
-        selection = (np.repeat(scale, counts), np.arange(len(chosen)), ptr)
-        total = sparse.csr_array(selection, (len(counts), len(chosen))) @ self.matrix()[chosen]
+        selection = sparse.csr_array(
+            (factors, np.arange(len(chosen)), ptr), (n_groups, len(chosen))
+        )
+        total = selection @ self.matrix()[chosen]
         if self.intercept:
-            total = sparse.hstack([total, sparse.csr_array((scale * counts)[:, None])], "csr")
+            total = sparse.hstack([total, sparse.csr_array(selection.sum(axis=1)[:, None])], "csr")
         return Rows.of(total)
+
+    def means(self, chosen: Ints, ptr: Ints) -> "Rows":
+        """Like `sums`, but divided by the size of each group."""
+        sizes = np.diff(ptr)
+        return self.sums(chosen, ptr, 1 / np.repeat(sizes, sizes))
 
 
 NO_ROWS = Rows.of(np.empty((0, 0)))
@@ -153,17 +161,21 @@ def row_scores(rows: Rows, r: int, blocks: Floats, out: Floats) -> None:
 
 
 @kernel
-def _scores(begin: int, end: int, rows: Rows, blocks: Floats, out: Floats) -> None:
-    if out.shape[1] == 1:  # The common case, worth a loop of its own.
-        for r in range(begin, end):
-            out[r, 0] = row_dot(rows, r, blocks, 0)
-    else:
-        for r in range(begin, end):
-            row_scores(rows, r, blocks, out[r])
+def _dots(begin: int, end: int, rows: Rows, weights: Floats, out: Floats) -> None:
+    for r in range(begin, end):
+        out[r] = row_dot(rows, r, weights, 0)
 
 
 @kernel
-def _add_groups(rows: Rows, chosen: Ints, ptr: Ints, scale: Floats, out: Floats) -> None:
-    for group in range(len(out)):
+def _scores(begin: int, end: int, rows: Rows, blocks: Floats, out: Floats) -> None:
+    for r in range(begin, end):
+        row_scores(rows, r, blocks, out[r])
+
+
+@kernel
+def _add_groups(
+    begin: int, end: int, rows: Rows, chosen: Ints, ptr: Ints, factors: Floats, out: Floats
+) -> None:
+    for group in range(begin, end):
         for k in range(ptr[group], ptr[group + 1]):
-            row_add(rows, chosen[k], out[group], 0, scale[group])
+            row_add(rows, chosen[k], out[group], 0, factors[k])

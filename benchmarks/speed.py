@@ -1,0 +1,158 @@
+"""Each job beside the specialised tool for it: time, memory and quality, on one thread each."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from lightgbm import LGBMRanker
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.datasets import load_digits
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
+
+from benchmarks import data
+from benchmarks.measure import alternate, peak_memory, table
+from sklearn_lssvm import (
+    LatentSSVMClassifier,
+    LatentSSVMClusterer,
+    LatentSSVMRanker,
+    Motif,
+    Subclasses,
+    datasets,
+    metrics,
+)
+from sklearn_lssvm._sequences import letter_codes
+from sklearn_lssvm.problems.dna import Sequences
+from sklearn_lssvm.problems.motif_scan import best_sites
+
+PYSTRUCT_SECONDS = 9.0  # stated, not run: PyStruct needs Python 3.6
+
+Row = list[Any]
+Side = Callable[[], Any]
+
+
+def compare(
+    work: str, peer: str, ours: Side, theirs: Side, quality: Callable[[Any], str], repeats: int = 5
+) -> Row:
+    (our_time, our_result), (their_time, their_result) = alternate(ours, theirs, repeats=repeats)
+    memory = f"{peak_memory(ours):.0f} / {peak_memory(theirs):.0f}"
+    qualities = f"{quality(our_result)} / {quality(their_result)}"
+    times = f"{our_time:.3f} / {their_time:.3f}"
+    return [work, peer, times, f"{our_time / their_time:.2f}", memory, qualities]
+
+
+def multiclass(work: str, X: Any, y: np.ndarray, C: float, repeats: int) -> Row:
+    def objective(model: Any) -> str:
+        scores, is_true = X @ model.coef_.T, model.classes_ == y[:, None]
+        slacks = (scores + ~is_true).max(axis=1) - scores[is_true]
+        return f"J {np.sum(model.coef_**2) / 2 + C * slacks.sum():.5g}"
+
+    shared = {"C": C, "tol": 1e-2, "fit_intercept": False, "random_state": 0}
+    ours = partial(LatentSSVMClassifier(Subclasses(1), **shared).fit, X, y)
+    theirs = partial(LinearSVC(multi_class="crammer_singer", **shared).fit, X, y)
+    return compare(f"{work}, C={C}", "LinearSVC", ours, theirs, objective, repeats)
+
+
+def documents(n_rows: int, n_words: int) -> tuple[Any, np.ndarray]:
+    """Generate texts of 50 words with Zipf frequencies, a tenth from one of 10 topics' own list."""
+    rng = np.random.default_rng(0)
+    y, frequency = rng.integers(10, size=n_rows), 1 / np.arange(10, n_words + 10)
+    words = rng.choice(n_words, (n_rows, 50), p=frequency / frequency.sum())
+    topics = np.array([rng.permutation(n_words) for _ in range(10)])
+    words = np.where(rng.random(words.shape) < 0.1, topics[y[:, None], words], words)
+    rows = np.repeat(np.arange(n_rows), 50)
+    counts = sparse.csr_matrix((np.ones(words.size), (rows, words.ravel())), (n_rows, n_words))
+    return normalize(counts), y
+
+
+def parity(X: np.ndarray, digit: np.ndarray) -> Row:
+    model = LatentSSVMClassifier(Subclasses(5), random_state=0)
+    fit = partial(model.fit, X[::2], digit[::2] % 2)
+    [(seconds, _)] = alternate(fit)
+    return [
+        "odd against even, 5 states, half of digits",
+        "PyStruct, stated",
+        f"{seconds:.3f} / {PYSTRUCT_SECONDS:.0f}",
+        f"{seconds / PYSTRUCT_SECONDS:.3f}",
+        f"{peak_memory(fit):.0f} / -",
+        f"accuracy {model.score(X[1::2], digit[1::2] % 2):.3f} / -",
+    ]
+
+
+def ranking() -> Row:
+    *parts, (X_test, y_test, test_query) = data.ohsumed_parts()
+    X, y, query = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    sizes = np.unique(query, return_counts=True)[1]
+
+    def precision(model: Any) -> str:
+        scores = model.predict(X_test)
+        return f"P@5 {metrics.precision_at_k(y_test, scores, k=5, groups=test_query):.3f}"
+
+    ours = partial(LatentSSVMRanker().fit, X, y, groups=query)
+    theirs = partial(LGBMRanker(n_jobs=1, verbose=-1).fit, X, y, group=sizes)
+    return compare("OHSUMED, S1 to S4", "LGBMRanker", ours, theirs, precision)
+
+
+def coreference() -> Row:
+    graphs, clusters, _ = data.pair_graphs("litbank")
+    X, y = graphs[:50], clusters[:50]
+    pairs = np.vstack([graph.features for graph in X])
+    same = np.hstack([np.equal(*labels[graph.edges.T]) for graph, labels in zip(X, y, strict=True)])
+    clusterer = LatentSSVMClusterer().fit(X, y)
+
+    def conll(model: Any) -> str:
+        """Either model's positive pairs are closed transitively, as the clusterer does."""
+        clusterer.coef_, clusterer.intercept_ = model.coef_.ravel(), np.ravel(model.intercept_)[0]
+        return f"CoNLL F1 {clusterer.score(graphs[50:], clusters[50:]):.3f}"
+
+    ours, theirs = (
+        partial(LatentSSVMClusterer().fit, X, y),
+        partial(LogisticRegression().fit, pairs, same),
+    )
+    return compare("50 LitBank documents", "LogisticRegression", ours, theirs, conll, 3)
+
+
+def scan() -> Row:
+    texts, _ = datasets.make_motif_sequences(100_000, 200, random_state=0)
+    codes, ptr = letter_codes(list(texts), "X")
+    matrix = np.random.default_rng(0).normal(size=(11, 4))
+    ours = partial(best_sites, Sequences.pack(codes, ptr), matrix, True)
+    work = "scan of 20 million bases, width 11, both strands"
+    return compare(work, "sum of the bytes", ours, codes.sum, lambda _: "-")
+
+
+def two_jobs(work: str, model: Any, X: Any, y: Any) -> Row:
+    two, one = (partial(clone(model).set_params(n_jobs=n).fit, X, y) for n in (2, 1))
+    row = compare(f"{work}, n_jobs=2", "n_jobs=1", two, one, lambda m: f"J {m.objective_:.8g}", 3)
+    assert np.array_equal(two.func.__self__.coef_, one.func.__self__.coef_)
+    return row
+
+
+def rows() -> Iterator[Row]:
+    pixels, digit = load_digits(return_X_y=True)
+    for C in (0.1, 1):
+        yield multiclass("digits/16", pixels / 16, digit, C, repeats=21)
+    for C in (0.1, 1):
+        yield multiclass("sparse 100,000 × 50,000", *documents(100_000, 50_000), C, repeats=3)
+    yield parity(pixels / 16, digit)
+    yield ranking()
+    yield coreference()
+    yield scan()
+    motif = LatentSSVMClassifier(Motif(), C=0.01)
+    yield two_jobs(
+        "20,000 sequences of 2,000",
+        motif,
+        *datasets.make_motif_sequences(20_000, 2000, random_state=0),
+    )
+    sets = datasets.make_cluster_sets(40, 500, 50, random_state=0)
+    yield two_jobs("40 sets of 500 items", LatentSSVMClusterer(), *sets)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        header = ["work", "peer", "seconds, ours / peer", "ratio", "peak MiB", "quality"]
+        table(header, rows())
