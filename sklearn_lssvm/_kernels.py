@@ -24,7 +24,7 @@ _RANGES_PER_THREAD = 4
 # Compiled code allocates nothing: its caller passes the outputs and any scratch space. That lets
 # Numba leave out reference counts, whose atomic updates would cost more than a short dot product.
 # Sums may be reordered, but infinities keep their meaning.
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
@@ -42,7 +42,8 @@ def kernel(function: _Function) -> _Function:
 
 def subroutine(function: _Function) -> _Function:
     """Let kernels call `function`. It needs no entry from Python, so it compiles much faster."""
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    options = {"no_cpython_wrapper": True, **_OPTIONS}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def inlined(function: _Function) -> _Function:

@@ -1,22 +1,19 @@
 """The classifier's problems over shards, which must agree on classes and on what a state means."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.distributed._problem import Part, ShardedProblem
 from sklearn_lssvm.distributed._shards import Data, Shards
 from sklearn_lssvm.estimators.checks import check_sample_weight
-from sklearn_lssvm.estimators.classifier import check_labels, take_census
+from sklearn_lssvm.estimators.classifier import Census, check_labels, take_census
 from sklearn_lssvm.problems.bags import rough_svm
 from sklearn_lssvm.problems.subclasses import SubclassProblem, k_means
 from sklearn_lssvm.solver import Planes
 from sklearn_lssvm.solver.cutting_planes import OneSlack
 
 
-def census_of(shards: Shards) -> tuple[NDArray[Any], Floats]:
+def census_of(shards: Shards) -> Census:
     """Return the classes of all shards, and the total weight of each."""
     classes, totals = zip(*shards.gather(_census), strict=True)
     if len({found.dtype.kind in "biuf" for found in classes}) > 1:
@@ -24,7 +21,7 @@ def census_of(shards: Shards) -> tuple[NDArray[Any], Floats]:
     return take_census(np.concatenate(classes), np.concatenate(totals))
 
 
-def _census(data: Data) -> tuple[NDArray[Any], Floats]:
+def _census(data: Data) -> Census:
     y = check_labels(data.y, len(data.y))
     return take_census(y, check_sample_weight(data.sample_weight, len(y)))
 

@@ -50,8 +50,8 @@ class ShardedProblem(Problem):
     def _check_features(self, drafts: Any, lengths: Any) -> None:
         first = self.parts.numbers[0]
         for number, draft, length in zip(self.parts.numbers, drafts, lengths, strict=True):
-            names = (getattr(one, "feature_names_in_", ()) for one in (draft, self.draft))
-            if length != self.n_weights or not np.array_equal(*names):
+            names = [list(getattr(one, "feature_names_in_", ())) for one in (draft, self.draft)]
+            if length != self.n_weights or names[0] != names[1]:
                 raise ValueError(
                     f"Every shard must have the same features, but those of shard {number} differ "
                     f"from those of shard {first} in number, name or order."

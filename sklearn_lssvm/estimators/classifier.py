@@ -20,6 +20,9 @@ from sklearn_lssvm.estimators.latent import LatentStructure, Targets
 from sklearn_lssvm.estimators.subclasses import Subclasses
 from sklearn_lssvm.solver import Problem
 
+#: The sorted classes, and the total weight of each.
+Census = tuple[NDArray[Any], Floats]
+
 
 class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
     """A max-margin classifier that also finds what is hidden in each sample.
@@ -221,7 +224,8 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         samples, n_samples = self.latent_._check_samples(self, X, reset=True)
         y = check_labels(y, n_samples)
         weights = check_sample_weight(sample_weight, n_samples)
-        self.classes_, totals = metadata.get("census") or take_census(y, weights)
+        census: Census = metadata.get("census") or take_census(y, weights)
+        self.classes_, totals = census
         labels = np.searchsorted(self.classes_, y)
         weights *= self._class_weights(totals)[labels]
         targets = Targets(self.classes_, labels, weights)
@@ -292,8 +296,7 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
             ) from None
 
 
-def take_census(y: NDArray[Any], weights: Floats) -> tuple[NDArray[Any], Floats]:
-    """Return the sorted classes, and the total weight of each."""
+def take_census(y: NDArray[Any], weights: Floats) -> Census:
     classes, labels = np.unique(y, return_inverse=True)
     return classes, np.bincount(labels, weights).astype(float)
 

@@ -63,7 +63,8 @@ class Layout(NamedTuple):
                 f"{len(parts)}."
             )
         for i, (part, size) in enumerate(zip(parts, sizes, strict=True)):
-            n_labels = len(part) if np.iterable(part) and not isinstance(part, str) else None
+            is_array = np.iterable(parts[i]) and not isinstance(part, str)
+            n_labels = len(part) if is_array else None
             if n_labels != size:
                 found = f"is {part!r:.60}" if n_labels is None else f"has {n_labels}"
                 raise ValueError(

@@ -7,6 +7,8 @@ Newton steps, and drops a direction when its head or tail runs out of weight. Th
 of the directions' Gram matrix is updated in place, at O(size²) a step.
 """
 
+from typing import Any
+
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel, subroutine
@@ -31,7 +33,7 @@ class Face:
         self.size = 0
         self.directions = np.zeros(capacity, _DIRECTION)
         # With the factor go a step along each direction, and what it takes from each sample's tail.
-        self.arrays = (
+        self.arrays: tuple[Any, Any, Any, Any] = (
             self.directions,
             np.zeros((capacity, capacity)),
             np.zeros(capacity),

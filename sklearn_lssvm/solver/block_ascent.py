@@ -1,5 +1,7 @@
 """Dual ascent, one sample at a time: cheap steps, and few of them if features are well scaled."""
 
+from typing import Any
+
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel, subroutine
@@ -19,6 +21,7 @@ _BLOCK_TOL = 0.05
 _MOST_STEPS = 4
 # Going this much past a block's optimum, where feasible, saves about a fifth of the sweeps.
 _OVERSHOOT = 0.3
+_FIRST: Any = np.int64(0)  # Given a literal 0, Numba would compile its callee once more.
 
 
 @kernel
@@ -72,7 +75,7 @@ def _look_ahead(order: Ints, k: int, records: Records, ptr: Ints, table: Rows) -
 @inlined
 def block_gap(planes: Records, space: Space, weights: Floats, gradient: Floats) -> float:
     """Fill in the `gradient` gⱼ = w·Φⱼ + Δⱼ of a sample's planes, and return Σⱼ αⱼ (max g − gⱼ)."""
-    plane_dots(planes, np.int64(0), planes.size, space, weights, gradient)
+    plane_dots(planes, _FIRST, planes.size, space, weights, gradient)
     highest = -np.inf
     for j in range(planes.size):
         gradient[j] += planes[j]["loss"]
@@ -133,5 +136,5 @@ def _fill_gram_row(planes: Records, j: int, space: Space, zeros: Floats, out: Fl
             out[k] = norm if planes[k]["offset"] == plane["offset"] else 0.0
     else:
         plane_add(plane, space, 1.0, zeros)
-        plane_dots(planes, np.int64(0), planes.size, space, zeros, out)
+        plane_dots(planes, _FIRST, planes.size, space, zeros, out)
         plane_clear(plane, space, zeros)

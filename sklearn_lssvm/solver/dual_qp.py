@@ -80,14 +80,20 @@ class DualQP:
                 return
             pause = self._work + _SWEEPS_PER_CHECK * (self._sweep_work() + _CALL_WORK)
             while remaining > gap / 2 and self._work < pause:
-                unsettled, remaining = self._sweep(unsettled, gap)
+                unsettled, remaining = self._sweep(unsettled, gap, self._repeats(unsettled))
             if self.objective <= before:  # Rounding errors have caught up with the steps.
                 self._drop_face()
                 return
 
-    def _sweep(self, samples: Ints, gap: float) -> tuple[Ints, float]:
-        """Visit `samples` in random order; return those not yet settled, and their total gap."""
-        self._rng.shuffle(samples)
+    def _repeats(self, samples: Ints) -> int:
+        """Return how many sweeps of block ascent over few `samples` are worth one call."""
+        if self._face is not None:
+            return 1
+        return min(1 + int(10 * _CALL_WORK / (len(samples) * self._visit_work)), 8)
+
+    def _sweep(self, chosen: Ints, gap: float, repeats: int = 1) -> tuple[Ints, float]:
+        """Visit the `chosen` samples in random order; return the unsettled, and their total gap."""
+        samples = self._rng.permuted(np.tile(chosen, (repeats, 1)), axis=1).ravel()
         gaps = np.empty(len(samples))
         store, face, begin = self.store, self._face, 0
         while begin < len(samples):
@@ -108,7 +114,8 @@ class DualQP:
         self._work += len(samples) * self._visit_work + _CALL_WORK
         if face is not None and face.size == len(face.directions):
             self._drop_face()
-        return samples[gaps > 0], gaps.sum()
+        last = slice(len(samples) - len(chosen), None)
+        return samples[last][gaps[last] > 0], gaps[last].sum()
 
     def _dual(self, weights: Floats) -> float:
         records = self.store.records

@@ -1,5 +1,7 @@
 """The working set: each sample's planes, with their dual variables."""
 
+from typing import Any
+
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel
@@ -127,7 +129,7 @@ def _merge(
 
 @kernel
 def _copy_vectors(
-    planes: Records, data: Floats, indices: Ints, to_data: Floats, to_indices: Ints, used: int
+    planes: Records, data: Floats, indices: Any, to_data: Floats, to_indices: Any, used: int
 ) -> int:
     """Append the planes' own vectors to a pool with `used` entries, and return its new size."""
     for j in range(len(planes)):

@@ -6,7 +6,6 @@ Run ``python -m tests.pickles.write`` once after raising the format version. It 
 import pickle
 from pathlib import Path
 
-
 from sklearn_lssvm._persistence import FORMAT_VERSION
 from tests.estimators.cases import NAMES, make_case
 
