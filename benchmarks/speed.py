@@ -29,8 +29,6 @@ from sklearn_lssvm._sequences import letter_codes
 from sklearn_lssvm.problems.dna import Sequences
 from sklearn_lssvm.problems.motif_scan import best_sites
 
-PYSTRUCT_SECONDS = 9.0  # stated, not run: PyStruct needs Python 3.6
-
 Row = list[Any]
 Side = Callable[[], Any]
 
@@ -69,17 +67,18 @@ def documents(n_rows: int, n_words: int) -> tuple[Any, np.ndarray]:
     return normalize(counts), y
 
 
-def parity(X: np.ndarray, digit: np.ndarray) -> Row:
-    model = LatentSSVMClassifier(Subclasses(5), random_state=0)
-    fit = partial(model.fit, X[::2], digit[::2] % 2)
-    [(seconds, _)] = alternate(fit)
+def against_stated(work: str, peer: str, seconds: float, model: Any, X: Any, y: Any) -> Row:
+    """Time a fit beside the stated `seconds` of a peer that has no package for this Python."""
+    fit = partial(model.fit, X, y)
+    [(ours, _)] = alternate(fit)
+    times, memory = f"{ours:.3f} / {seconds:g}", f"{peak_memory(fit):.0f} / -"
     return [
-        "odd against even, 5 states, half of digits",
-        "PyStruct, stated",
-        f"{seconds:.3f} / {PYSTRUCT_SECONDS:.0f}",
-        f"{seconds / PYSTRUCT_SECONDS:.3f}",
-        f"{peak_memory(fit):.0f} / -",
-        f"accuracy {model.score(X[1::2], digit[1::2] % 2):.3f} / -",
+        work,
+        f"{peer}, stated",
+        times,
+        f"{ours / seconds:.3f}",
+        memory,
+        f"J {model.objective_:.5g} / -",
     ]
 
 
@@ -138,7 +137,12 @@ def rows() -> Iterator[Row]:
         yield multiclass("digits/16", pixels / 16, digit, C, repeats=21)
     for C in (0.1, 1):
         yield multiclass("sparse 100,000 × 50,000", *documents(100_000, 50_000), C, repeats=3)
-    yield parity(pixels / 16, digit)
+    states = LatentSSVMClassifier(Subclasses(5), random_state=0)
+    work, half = "odd against even, 5 states, half of digits", slice(len(digit) // 2)
+    yield against_stated(work, "PyStruct", 9, states, pixels[half] / 16, digit[half] % 2)
+    for name, width, seconds in [("yeast_ars_sgd", 17, 3), ("foxa1_hepg2", 11, 30)]:
+        motif = LatentSSVMClassifier(Motif(width), C=0.1)
+        yield against_stated(name, "STREME", seconds, motif, *data.sequences(name))
     yield ranking()
     yield coreference()
     yield scan()

@@ -4,7 +4,8 @@ It needs nothing but the package: the digits come with scikit-learn, and the DNA
 """
 
 import numpy as np
-from sklearn.cluster import KMeans
+from sklearn.base import ClusterMixin
+from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -42,15 +43,18 @@ def clustering(images: np.ndarray, digits: np.ndarray) -> None:
     """Each set holds about 60 images, to be grouped by digit without knowing how many groups."""
     sets = np.array_split(np.random.default_rng(0).permutation(len(images)), 30)
     X, y = [images[members] for members in sets], [digits[members] for members in sets]
-    ours = cross_val_score(LatentSSVMClusterer(C=0.1), X, y).mean()
-    k_means = [KMeans(10, n_init=3, random_state=0).fit_predict(items) for items in X]
-    report(
-        "Clustering sets of digits",
-        "CoNLL F1",
-        ours,
-        "k-means, told k",
-        metrics.conll_score(y, k_means),
+    ours = cross_val_score(LatentSSVMClusterer(pair_features="sqdiff", C=0.1), X, y).mean()
+
+    def conll(model: ClusterMixin) -> float:
+        return metrics.conll_score(y, [model.fit_predict(items) for items in X])
+
+    # Both baselines get help from the labels: the best of these thresholds, or the true k.
+    linkage = max(
+        conll(AgglomerativeClustering(None, linkage="single", distance_threshold=threshold))
+        for threshold in np.arange(1.5, 2.5, 0.1)
     )
+    report("Clustering sets of digits", "CoNLL F1", ours, "single linkage, best threshold", linkage)
+    report("", "", ours, "k-means, told k", conll(KMeans(10, n_init=3, random_state=0)))
 
 
 def query_by_example(images: np.ndarray, digits: np.ndarray) -> None:

@@ -1,10 +1,12 @@
 """What the four estimators share: parameters, the course of a fit, warm starts and warnings."""
 
 import copy
+import hashlib
 import pickle
 from abc import ABCMeta, abstractmethod
 from functools import partial
 from numbers import Integral
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 import joblib
@@ -244,10 +246,12 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         """Hash all that Φ and Δ depend on; None if some of it cannot be pickled."""
         parameters = self.get_params(deep=False)
         shaping = {name: parameters[name] for name in parameters if name not in _SOLVER_PARAMETERS}
-        try:
-            return joblib.hash((shaping, data), coerce_mmap=True)
+        digest = hashlib.sha256()
+        try:  # Arrays stream into the hash without a copy, many times faster than by joblib.hash.
+            pickle.dump((shaping, data), SimpleNamespace(write=digest.update), protocol=5)
         except (pickle.PicklingError, TypeError, AttributeError):
             return None
+        return digest.hexdigest()
 
     def _warm_origin(self, problem: Problem, fingerprint: str | None) -> NSlack | Floats:
         """Return the last fit's solver if it knows this very problem, or else its weights."""

@@ -76,7 +76,9 @@ class Subclasses(LatentStructure):
 
 
 def _is_text(X: Any) -> bool:
-    """Tell whether `X` is a string, or a flat collection that begins with one."""
+    """Tell whether `X` is a string, or a single column that begins with one."""
+    if hasattr(X, "columns") and X.shape[1] == 1:
+        X = np.asarray(X)[:, 0]
     if isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1:
         X = next(iter(X), None)
     return isinstance(X, str | bytes) or type(X).__module__.startswith("Bio.")

@@ -50,11 +50,19 @@ class PlaneStore:
         self.records["dual"][first] = duals
 
     def set_costs(self, costs: Floats) -> None:
-        """Scale each sample's duals to add up to its new cost."""
+        """Make each sample's duals add up to its new cost.
+
+        A sample whose truth carries weight is within its margin, and will likely stay so: its
+        truth takes up the change if it can. The duals of any other sample are scaled.
+        """
         duals, first = self.records["dual"], self.ptr[:-1]
-        old = np.add.reduceat(duals, first)
-        duals *= np.repeat(costs / np.where(old > 0, old, 1.0), np.diff(self.ptr))
-        duals[first] += np.where(old > 0, 0.0, costs)
+        is_within = duals[first] > 0
+        duals[first] = 0.0
+        others = np.add.reduceat(duals, first)
+        is_scaled = (others > costs) | (~is_within & (others > 0))
+        factors = np.divide(costs, others, out=np.ones(len(costs)), where=is_scaled)
+        duals *= np.repeat(factors, np.diff(self.ptr))
+        duals[first] = np.where(is_scaled, 0.0, costs - others)
 
     def weights(self, n_weights: int) -> Floats:
         """Return w = Σᵢ Σⱼ αᵢⱼ (truthᵢ − Φᵢⱼ)."""

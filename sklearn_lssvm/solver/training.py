@@ -54,18 +54,23 @@ def train(problem: Problem, settings: Settings, seed: int, monitors: Monitors = 
         problem.start(np.random.default_rng([seed, attempt]), attempt)
         for attempt in range(settings.n_init)
     ]
+    stops = [StoppingRule(settings.tol, settings.max_iter) for _ in starts]
     if len(starts) == 1:
-        return _run(problem, settings, starts[0], monitors, 0)
+        return _run(problem, settings, starts[0], stops[0], monitors, 0)
     runs = Parallel(
         settings.n_jobs,
         prefer="processes" if problem.holds_gil else "threads",
         require="sharedmem" if settings.in_process else None,
         return_as="generator",
     )(
-        delayed(_run)(problem, settings, start, monitors, attempt)
-        for attempt, start in enumerate(starts)
+        delayed(_run)(problem, settings, start, stop, monitors, attempt)
+        for attempt, (start, stop) in enumerate(zip(starts, stops, strict=True))
     )
-    return min(runs, key=lambda run: run.solution.objective)
+    try:
+        return min(runs, key=lambda run: run.solution.objective)
+    finally:  # Ctrl-C does not reach threads, which would otherwise train on unseen.
+        for stop in stops:
+            stop.abandon()
 
 
 def resume(
@@ -79,22 +84,21 @@ def resume(
         solver.reweigh(settings.C, problem.sample_weight)
     else:
         solver = _solver_class(settings, truth)(problem, settings.C, settings.max_bytes, origin)
-    return _descend(solver, settings, truth, monitors, 0)
+    stop = StoppingRule(settings.tol, settings.max_iter)
+    return Run(concave_convex(solver, truth, stop, monitors(0)), solver)
 
 
 def _run(
-    problem: Problem, settings: Settings, truth: Planes, monitors: Monitors, attempt: int
+    problem: Problem,
+    settings: Settings,
+    truth: Planes,
+    stop: StoppingRule,
+    monitors: Monitors,
+    attempt: int,
 ) -> Run:
     solver = _solver_class(settings, truth)(problem, settings.C, settings.max_bytes)
     if settings.self_paced:
         truth = self_paced_start(solver, truth, settings.C)
-    return _descend(solver, settings, truth, monitors, attempt)
-
-
-def _descend(
-    solver: NSlack, settings: Settings, truth: Planes, monitors: Monitors, attempt: int
-) -> Run:
-    stop = StoppingRule(settings.tol, settings.max_iter)
     return Run(concave_convex(solver, truth, stop, monitors(attempt)), solver)
 
 

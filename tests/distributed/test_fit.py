@@ -26,11 +26,13 @@ def given(*values):
 
 def uneven_shards(X, y):
     """Sort by class if there is one, and cut unevenly: some shards lack a class, one is empty."""
+
+    def take(values, chosen):
+        return values[chosen] if isinstance(values, np.ndarray) else [values[i] for i in chosen]
+
     order = np.argsort(y, kind="stable") if np.ndim(y[0]) == 0 else np.arange(len(y))
     cuts = (np.array([0, 0.1, 0.1, 0.5, 1]) * len(y)).astype(int)
-    return [
-        given([X[i] for i in order[a:b]], [y[i] for i in order[a:b]]) for a, b in pairwise(cuts)
-    ]
+    return [given(take(X, order[a:b]), take(y, order[a:b])) for a, b in pairwise(cuts)]
 
 
 def objective_on_one_machine(model, X, y, **params):

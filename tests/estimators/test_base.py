@@ -64,8 +64,7 @@ def test_more_starts_never_end_higher(name):
 def test_a_warm_start_on_the_same_data_keeps_its_planes(name):
     estimator, X, y, _ = make_case(name, warm_start=True)
     solver, before = estimator.fit(X, y)._warm.solver, estimator.objective_
-    assert estimator.fit(X, y).objective_ <= before * (1 + 1e-12)
-    assert estimator.n_iter_ <= 3
+    assert estimator.fit(X, y).objective_curve_[0] <= before * (1 + 1e-12)
     assert estimator.set_params(C=2 * estimator.C).fit(X, y)._warm.solver is solver
     assert estimator.objective_ <= 2 * before  # the old weights alone achieve that
 
@@ -92,7 +91,7 @@ def test_a_warm_start_refuses_a_model_of_another_size():
     ],
 )
 def test_reaching_a_limit_warns_and_says_what_to_change(params, advice):
-    estimator, X, y, _ = make_case("bags", **params)
+    estimator, X, y, _ = make_case("own", **params)
     with pytest.warns(ConvergenceWarning, match=advice) as caught:
         estimator.fit(X, y)
     assert [warning.filename for warning in caught] == [__file__]

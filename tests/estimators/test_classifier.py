@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -108,6 +109,7 @@ def test_the_default_latent_can_be_searched():
     ("X", "advice"),
     [
         (["ACGT", "TTGA"], r"latent=Motif\(\)"),
+        (pd.DataFrame({"dna": ["ACGT", "TTGA"]}), r"latent=Motif\(\)"),
         ([np.ones((2, 3)), np.ones((1, 3))], r"latent=Bags\(\)"),
     ],
 )

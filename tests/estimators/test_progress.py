@@ -61,7 +61,7 @@ def test_restarts_are_tasks_of_their_own(name):
 
 
 def test_a_callback_can_stop_training():
-    estimator, X, y, _ = make_case("bags")
+    estimator, X, y, _ = make_case("ranker")
     assert estimator.fit(X, y).n_iter_ > 1
     assert estimator.set_callbacks(Recorder(stop_at=1)).fit(X, y).n_iter_ == 1
     assert np.isfinite(estimator.coef_).all()
