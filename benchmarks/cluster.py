@@ -19,25 +19,31 @@ from sklearn_lssvm import (
 )
 from sklearn_lssvm.distributed._problem import ShardedProblem
 
-N_SHARDS = 2
-
-# The estimator, and the generator with its arguments.
+# The estimator, the number of shards, and the generator with its arguments.
 TASKS: dict[str, tuple[Any, ...]] = {
-    "100,000 rows of 100": (LatentSSVMClassifier(C=0.01), datasets.make_subclasses, 100_000, 100),
+    "100,000 rows of 100": (
+        LatentSSVMClassifier(C=0.01),
+        2,
+        datasets.make_subclasses,
+        100_000,
+        100,
+    ),
     "40,000 sequences": (
         LatentSSVMClassifier(Motif(), C=0.01),
+        2,
         datasets.make_motif_sequences,
         40_000,
         200,
     ),
-    "4,000 queries": (LatentSSVMRanker(), datasets.make_queries, 4000, 100, 45),
-    "200 sets of 100": (LatentSSVMClusterer(), datasets.make_cluster_sets, 200, 100),
+    "4,000 queries": (LatentSSVMRanker(), 2, datasets.make_queries, 4000, 100, 45),
+    "200 sets of 100": (LatentSSVMClusterer(), 2, datasets.make_cluster_sets, 200, 100),
+    "100 tiny shards": (LatentSSVMClassifier(C=0.01), 100, datasets.make_subclasses, 2000, 2),
 }
 
 
-def load(part: int, generate: Any, *size: int) -> tuple[Any, Any]:
+def load(part: int, n_parts: int, generate: Any, *size: int) -> tuple[Any, Any]:
     X, y = generate(*size, random_state=0)
-    return X[part::N_SHARDS].copy(), y[part::N_SHARDS].copy()
+    return X[part::n_parts].copy(), y[part::n_parts].copy()
 
 
 def loopback_bytes() -> int:
@@ -58,11 +64,12 @@ def metered(passes: list[tuple[float, int]]) -> Any:
     return meter
 
 
-def measure(client: Client, passes: list[Any], task: str, model: Any, *source: Any) -> list[Any]:
+def measure(client: Client, passes: list[Any], task: str, model: Any, *setup: Any) -> list[Any]:
+    n_shards, *source = setup
     X, y = source[0](*source[1:], random_state=0)
     local = clone(model).set_params(random_state=0).fit(X, y)
     workers = list(client.nthreads())
-    shards = [client.submit(load, k, *source, workers=workers[k]) for k in range(N_SHARDS)]
+    shards = [client.submit(load, k, *setup, workers=workers[k % 2]) for k in range(n_shards)]
     wait(shards)
     distributed.fit(clone(local).set_params(tol=0.5), shards)  # The workers load their kernels.
     passes.clear()
@@ -78,7 +85,7 @@ def measure(client: Client, passes: list[Any], task: str, model: Any, *source: A
         f"{sharded.n_iter_} / {len(passes)}",
         f"{seconds:.1f}",
         f"{1000 * pass_seconds:.0f}",
-        f"{pass_bytes / N_SHARDS / 1000:.0f}",
+        f"{pass_bytes / n_shards / 1000:.0f}",
     ]
 
 
@@ -86,7 +93,7 @@ if __name__ == "__main__":
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     passes: list[tuple[float, int]] = []
     ShardedProblem.summed = metered(passes)
-    with LocalCluster(n_workers=N_SHARDS, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         header = [
             "data",
             "weights",

@@ -21,7 +21,7 @@ MOST_WORK = 2**27
 _RANGES_PER_THREAD = 4
 
 
-# Compiled code allocates nothing: its caller passes the outputs and any scratch space. That lets
+# A kernel allocates nothing: its caller passes the outputs and any scratch space. That lets
 # Numba leave out reference counts, whose atomic updates would cost more than a short dot product.
 # Sums may be reordered, but infinities keep their meaning.
 _OPTIONS: dict[str, Any] = {
@@ -32,12 +32,17 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: _Function) -> _Function:
+def compiled(function: _Function, **options: Any) -> _Function:
     """Compile `function` on first use, and keep the machine code on disk where possible."""
     try:
-        return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
-        return cast(_Function, numba.njit(nogil=True, **_OPTIONS)(function))
+        return cast(_Function, numba.njit(nogil=True, **options)(function))
+
+
+def kernel(function: _Function) -> _Function:
+    """Like `compiled`, for the hot loops of training, which allocate nothing."""
+    return compiled(function, **_OPTIONS)
 
 
 def subroutine(function: _Function) -> _Function:

@@ -3,7 +3,6 @@
 import ast
 import subprocess
 import sys
-from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -28,12 +27,10 @@ RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 
 def imports(path):
     """Yield the top-level parts of the package that a file imports."""
-    package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         names = []
         if isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            names = [f"{module}.{alias.name}" for alias in node.names]
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
         elif isinstance(node, ast.Import):
             names = [f"{alias.name}.__init__" for alias in node.names]
         yield from (name.split(".")[1] for name in names if name.startswith("sklearn_lssvm."))

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..problems.dna import BASES
-from ._arguments import Seed, check_amounts, check_counts, generator
+from sklearn_lssvm.datasets._arguments import Seed, check_amounts, check_counts, generator
+from sklearn_lssvm.problems.dna import BASES
 
 _IUPAC = {
     **{"A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "N": "ACGT"},

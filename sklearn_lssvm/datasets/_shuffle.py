@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from .._sequences import as_texts, letter_codes
-from ..problems.dna import AMBIGUOUS
-from ._arguments import Seed, generator
+from sklearn_lssvm._kernels import compiled, inlined
+from sklearn_lssvm._sequences import as_texts, letter_codes
+from sklearn_lssvm.datasets._arguments import Seed, generator
+from sklearn_lssvm.problems.dna import AMBIGUOUS
 
 _CASE_BIT = 0x20
 
@@ -62,7 +62,7 @@ def _is_rna(text: str) -> bool:
     return ("U" in text or "u" in text) and "T" not in text and "t" not in text
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _shuffle_stretches(codes: np.ndarray, rng: np.random.Generator) -> None:
     """Shuffle in place each stretch of plain bases in `codes`, of shape (n,)."""
     start = 0
@@ -73,7 +73,7 @@ def _shuffle_stretches(codes: np.ndarray, rng: np.random.Generator) -> None:
             start = stop + 1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _shuffle_walk(walk: np.ndarray, rng: np.random.Generator) -> None:
     """Replace a walk on the four bases with a uniform draw from those that use the same steps.
 
@@ -111,12 +111,12 @@ def _shuffle_walk(walk: np.ndarray, rng: np.random.Generator) -> None:
             walk[i + 1] = last_exit[base]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _total(exits: np.ndarray, base: int) -> int:
     return exits[base, 0] + exits[base, 1] + exits[base, 2] + exits[base, 3]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _draw_exit(exits: np.ndarray, base: int, rng: np.random.Generator) -> int:
     """Draw the base that follows `base`, in proportion to the counts in `exits`."""
     ticket = int(rng.random() * _total(exits, base))

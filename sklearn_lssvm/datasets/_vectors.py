@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import gen_batches
 
-from ._arguments import Seed, check_amounts, check_counts, generator
+from sklearn_lssvm.datasets._arguments import Seed, check_amounts, check_counts, generator
 
 
 def make_subclasses(

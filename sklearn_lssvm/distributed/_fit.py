@@ -52,7 +52,7 @@ def fit(estimator: _Estimator, shards: Iterable[Any], client: Any = None) -> _Es
     --------
     >>> from dask.distributed import Client
     >>> from sklearn_lssvm import LatentSSVMRanker, datasets, distributed
-    >>> with Client(processes=False, dashboard_address=None) as client:
+    >>> with Client(processes=False, dashboard_address="127.0.0.1:0") as client:
     ...     shards = [client.submit(datasets.make_queries, random_state=0)]
     ...     ranker = distributed.fit(LatentSSVMRanker(), shards)
     >>> ranker.score(*datasets.make_queries(random_state=0)) > 0.7

@@ -57,7 +57,7 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
     {common_attributes}
     n_features_in_ : int
         The number of features. Not set for sequences.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if X had string column names.
 
     Examples

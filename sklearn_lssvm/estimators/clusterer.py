@@ -74,7 +74,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
     {common_attributes}
     n_features_in_ : int
         The number of features of an item or a pair.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if the sets had them.
 
     Examples

@@ -27,7 +27,7 @@ _PARAMETERS = """C : float, default=1.0
 
 _ATTRIBUTES = """objective_ : float
         J at the fitted weights.
-    objective_curve_ : ndarray of shape (n_iter_,)
+    objective_curve_ : ndarray of shape (n_rounds,)
         J after each round. It never rises.
     dual_gap_ : float
         The relative duality gap of the last convex solve.

@@ -57,7 +57,7 @@ class LatentSSVM(BaseLatentSSVM):
     {common_attributes}
     n_features_in_ : int
         The number of columns, if X was a matrix or table.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they were strings.
 
     See Also

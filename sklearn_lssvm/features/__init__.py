@@ -1,6 +1,6 @@
 """Transformers from documents and tables to the graphs that the clusterer learns from."""
 
-from ._mention_pairs import MentionPairs
-from ._record_pairs import RecordPairs
+from sklearn_lssvm.features._mention_pairs import MentionPairs
+from sklearn_lssvm.features._record_pairs import RecordPairs
 
 __all__ = ["MentionPairs", "RecordPairs"]

@@ -11,8 +11,16 @@ from scipy.stats import rankdata
 from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
-from ._candidates import Edges, distinct_pairs, recent_pairs
-from ._fields import Field, Indices, count_terms, rank_strings, row_products, tfidf, trigrams
+from sklearn_lssvm.features._candidates import Edges, distinct_pairs, recent_pairs
+from sklearn_lssvm.features._fields import (
+    Field,
+    Indices,
+    count_terms,
+    rank_strings,
+    row_products,
+    tfidf,
+    trigrams,
+)
 
 # Up to this many distinct records, the search compares each with all the others.
 _MAX_EXACT = 5_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ._english import ABBREVIATIONS
+from sklearn_lssvm.features._english import ABBREVIATIONS
 
 _STOPS = frozenset({".", "!", "?", "/.", "/?"})
 _CLOSERS = frozenset({"”", "’", "''", ")", "-rrb-"})

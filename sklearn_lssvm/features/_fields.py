@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import (
     strip_accents_unicode,
 )
 
-from .._extras import require
+from sklearn_lssvm._extras import require
 
 Indices = NDArray[np.integer]
 Floats = NDArray[np.floating]

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from . import _english as english
-from ._mentions import CATEGORIES, FORMS, ROLES, Mention, Text
+from sklearn_lssvm.features import _english as english
+from sklearn_lssvm.features._mentions import CATEGORIES, FORMS, ROLES, Mention, Text
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.integer]

@@ -13,11 +13,17 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from ..io import Document
-from ..sets import PairGraph, number_ids
-from ._candidates import Edges, check_reach, check_size, distinct_pairs, recent_pairs
-from ._mention_features import PairTests
-from ._mentions import CATEGORIES, Mention, Text
+from sklearn_lssvm.features._candidates import (
+    Edges,
+    check_reach,
+    check_size,
+    distinct_pairs,
+    recent_pairs,
+)
+from sklearn_lssvm.features._mention_features import PairTests
+from sklearn_lssvm.features._mentions import CATEGORIES, Mention, Text
+from sklearn_lssvm.io import Document
+from sklearn_lssvm.sets import PairGraph, number_ids
 
 # Beyond the window, a mention is paired with this many earlier ones for each word they share.
 _FAR_MATCHES = 5

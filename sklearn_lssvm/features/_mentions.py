@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..io import Document
-from . import _english as english
-from ._discourse import find_quotations, infer_sentences
+from sklearn_lssvm.features import _english as english
+from sklearn_lssvm.features._discourse import find_quotations, infer_sentences
+from sklearn_lssvm.io import Document
 
 CATEGORIES = ("name", "noun", "I", "we", "you", "he/she", "it", "they")
 FORMS = ("bare", "definite", "indefinite", "demonstrative", "possessive", "reflexive")

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_lssvm._extras import require
 from sklearn_lssvm._warnings import warn
-
-from .._extras import require
-from ..sets import PairGraph, number_ids
-from ._blocking import candidate_pairs, whole_records
-from ._candidates import Edges, check_reach, check_size, count_true_pairs
-from ._fields import SIMILARITIES, Field, Floats, infer_kind, typical_gap
+from sklearn_lssvm.features._blocking import candidate_pairs, whole_records
+from sklearn_lssvm.features._candidates import Edges, check_reach, check_size, count_true_pairs
+from sklearn_lssvm.features._fields import SIMILARITIES, Field, Floats, infer_kind, typical_gap
+from sklearn_lssvm.sets import PairGraph, number_ids
 
 _MISSING = ("one missing", "both missing")
 

@@ -9,13 +9,13 @@ Writers produce UTF-8, in gzip if the name ends in ``.gz``. They replace a file 
 one is complete.
 """
 
-from ._bed import write_bed
-from ._conll_reader import read_conll
-from ._conll_writer import write_conll
-from ._document import Document
-from ._fasta import read_fasta
-from ._letor import read_letor
-from ._motif_matrices import write_jaspar, write_meme
+from sklearn_lssvm.io._bed import write_bed
+from sklearn_lssvm.io._conll_reader import read_conll
+from sklearn_lssvm.io._conll_writer import write_conll
+from sklearn_lssvm.io._document import Document
+from sklearn_lssvm.io._fasta import read_fasta
+from sklearn_lssvm.io._letor import read_letor
+from sklearn_lssvm.io._motif_matrices import write_jaspar, write_meme
 
 __all__ = [
     "Document",

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._warnings import warn
-
-from ._document import Document
-from ._text import FilePath, Lines, excerpt, open_lines, place
+from sklearn_lssvm.io._document import Document
+from sklearn_lssvm.io._text import FilePath, Lines, excerpt, open_lines, place
 
 _MAX_LINE_LENGTH = 2**20
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._conll_reader import parse_header
-from ._document import Document
-from ._text import FilePath, one_line, one_word, write_lines
+from sklearn_lssvm.io._conll_reader import parse_header
+from sklearn_lssvm.io._document import Document
+from sklearn_lssvm.io._text import FilePath, one_line, one_word, write_lines
 
 Span = tuple[int, int]
 

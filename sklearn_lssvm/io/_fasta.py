@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sklearn_lssvm._warnings import warn
-
-from ._text import FilePath, Lines, excerpt, open_lines, place
+from sklearn_lssvm.io._text import FilePath, Lines, excerpt, open_lines, place
 
 # Four times the longest human chromosome, and above the longest of wheat.
 _MAX_LINE_LENGTH = 2**30

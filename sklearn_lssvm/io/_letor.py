@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
-from ._text import FilePath, Lines, excerpt, open_lines, place
+from sklearn_lssvm.io._text import FilePath, Lines, excerpt, open_lines, place
 
 _MAX_LINE_LENGTH = 2**26
 _MAX_FEATURES = 2**31 - 1
@@ -33,7 +33,9 @@ def read_letor(
     zero_based: bool = False,
     query_file: FilePath | None = None,
 ) -> tuple[sparse.csr_matrix, NDArray[np.float64], NDArray]:
-    """Read a ranking file with rows of the form ``label qid:query index:value ... # comment``.
+    """Read a ranking file in the format of LETOR, SVMlight or LightGBM.
+
+    Its rows have the form ``label qid:query index:value ... # comment``.
 
     Parameters
     ----------

@@ -1,6 +1,6 @@
 """Measures of rankings and clusterings, and scorers that bring them to model selection."""
 
-from ._clustering import (
+from sklearn_lssvm.metrics._clustering import (
     PrecisionRecallF1,
     b_cubed,
     ceaf_e,
@@ -11,8 +11,8 @@ from ._clustering import (
     pair_loss,
     pairwise,
 )
-from ._ranking import precision_at_k
-from ._scorers import clustering_scorer, precision_at_k_scorer
+from sklearn_lssvm.metrics._ranking import precision_at_k
+from sklearn_lssvm.metrics._scorers import clustering_scorer, precision_at_k_scorer
 
 __all__ = [
     "PrecisionRecallF1",

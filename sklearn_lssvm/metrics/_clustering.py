@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._matching import best_matching
-from ._overlap import Clusters, Overlap, overlap
+from sklearn_lssvm.metrics._matching import best_matching
+from sklearn_lssvm.metrics._overlap import Clusters, Overlap, overlap
 
 
 class PrecisionRecallF1(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..sets import group_rows, group_weights
+from sklearn_lssvm.sets import group_rows, group_weights
 
 
 def holds_sets(values: Any) -> bool:

@@ -3,9 +3,10 @@
 from heapq import heappop, heappush
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
+
+from sklearn_lssvm._kernels import compiled
 
 # Up to this size a dense table takes milliseconds, and spares compiling the kernel.
 _MAX_DENSE_CELLS = 500_000
@@ -38,7 +39,7 @@ def best_matching(
     return columns[_assign_rows(ptr, columns, costs, turns, n_columns + n_rows)][row] == column
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _assign_rows(
     ptr: np.ndarray, column: np.ndarray, cost: np.ndarray, turns: np.ndarray, n_columns: int
 ) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..sets import number_ids
-from ._layout import grouped_rows, holds_sets, paired_sets
+from sklearn_lssvm.metrics._layout import grouped_rows, holds_sets, paired_sets
+from sklearn_lssvm.sets import number_ids
 
 _NAMES = ("labels_true", "labels_pred")
 _ABSENT = -1

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._layout import grouped_rows, holds_sets, paired_sets
+from sklearn_lssvm.metrics._layout import grouped_rows, holds_sets, paired_sets
 
 _NAMES = ("y_true", "y_score")
 

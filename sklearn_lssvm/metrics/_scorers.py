@@ -12,10 +12,19 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from ..sets import is_list_of_sets
-from ._clustering import b_cubed, ceaf_e, ceaf_m, conll_score, mitre_loss, muc, pair_loss, pairwise
-from ._layout import holds_sets
-from ._ranking import check_cutoff, precision_at_k
+from sklearn_lssvm.metrics._clustering import (
+    b_cubed,
+    ceaf_e,
+    ceaf_m,
+    conll_score,
+    mitre_loss,
+    muc,
+    pair_loss,
+    pairwise,
+)
+from sklearn_lssvm.metrics._layout import holds_sets
+from sklearn_lssvm.metrics._ranking import check_cutoff, precision_at_k
+from sklearn_lssvm.sets import is_list_of_sets
 
 _CLUSTERING_SCORES: dict[str, tuple[Callable[..., Any], Callable[[Any], float]]] = {
     "conll": (conll_score, lambda score: score),

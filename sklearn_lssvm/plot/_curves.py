@@ -9,11 +9,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._warnings import warn
-
-from ..metrics._layout import holds_sets
-from ..metrics._ranking import Rankings, check_cutoff
-from ..metrics._scorers import document_scores, final_step
-from ._style import GREY, open_axes
+from sklearn_lssvm.metrics._layout import holds_sets
+from sklearn_lssvm.metrics._ranking import Rankings, check_cutoff
+from sklearn_lssvm.metrics._scorers import document_scores, final_step
+from sklearn_lssvm.plot._style import GREY, open_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

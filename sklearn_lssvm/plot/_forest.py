@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..metrics._layout import holds_sets
-from ..sets import number_ids
-from ._style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, open_axes
+from sklearn_lssvm.metrics._layout import holds_sets
+from sklearn_lssvm.plot._style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, open_axes
+from sklearn_lssvm.sets import number_ids
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,9 +1,9 @@
 """Data that comes in sets: the two layouts, graphs of pairs, and transformers applied per set."""
 
-from ._groups import group_rows, group_weights, number_ids, split_by_group
-from ._layout import is_list_of_sets
-from ._pair_graph import PairGraph
-from ._per_set import PerSet
+from sklearn_lssvm.sets._groups import group_rows, group_weights, number_ids, split_by_group
+from sklearn_lssvm.sets._layout import is_list_of_sets
+from sklearn_lssvm.sets._pair_graph import PairGraph
+from sklearn_lssvm.sets._per_set import PerSet
 
 __all__ = [
     "PairGraph",

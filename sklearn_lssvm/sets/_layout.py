@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ._pair_graph import PairGraph
+from sklearn_lssvm.sets._pair_graph import PairGraph
 
 
 def is_list_of_sets(X: Any) -> bool:

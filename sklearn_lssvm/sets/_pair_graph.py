@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
-from ._groups import number_ids
+from sklearn_lssvm.sets._groups import number_ids
 
 # The key i * n_items + j of a pair has to fit in 64 bits.
 _MAX_ITEMS = 2**31 - 1

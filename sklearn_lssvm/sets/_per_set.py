@@ -11,10 +11,10 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, TransformerMixin, cl
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._extras import require
-from ._groups import label_array, number_ids
-from ._layout import is_list_of_sets
-from ._pair_graph import PairGraph
+from sklearn_lssvm._extras import require
+from sklearn_lssvm.sets._groups import label_array, number_ids
+from sklearn_lssvm.sets._layout import is_list_of_sets
+from sklearn_lssvm.sets._pair_graph import PairGraph
 
 
 # scikit-learn's wrapping of outputs would take a list of sets for one table.
@@ -43,7 +43,7 @@ class PerSet(MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_outp
         The fitted clone of `transformer`.
     n_features_in_ : int
         The number of features in a row.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if the sets are DataFrames or graphs that have names.
 
     Examples

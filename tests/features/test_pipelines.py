@@ -6,9 +6,8 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_lssvm import LatentSSVMClusterer
 from sklearn_lssvm.features import MentionPairs, RecordPairs
-
-from .test_mention_pairs import parse
-from .test_record_pairs import people
+from tests.features.test_mention_pairs import parse
+from tests.features.test_record_pairs import people
 
 
 def test_a_search_over_mention_pairs_learns_agreement():
