@@ -22,7 +22,7 @@ def census_of(shards: Shards) -> Census:
 
 
 def _census(data: Data) -> Census:
-    y = check_labels(data.y, len(data.y))
+    y = check_labels(data.y, data.X.shape[0] if hasattr(data.X, "shape") else len(data.X))
     return take_census(y, check_sample_weight(data.sample_weight, len(y)))
 
 

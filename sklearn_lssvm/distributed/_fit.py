@@ -11,12 +11,12 @@ from sklearn_lssvm._extras import require
 from sklearn_lssvm.distributed._classes import ShardedBags, ShardedSubclasses, census_of
 from sklearn_lssvm.distributed._motifs import ShardedMotifs
 from sklearn_lssvm.distributed._problem import ShardedProblem, build_part
-from sklearn_lssvm.distributed._sets import ShardedForests, ShardedTopK
+from sklearn_lssvm.distributed._ranking import ShardedTopK
 from sklearn_lssvm.distributed._shards import Shards
 from sklearn_lssvm.estimators.bags import Bags
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
 from sklearn_lssvm.estimators.classifier import LatentSSVMClassifier
-from sklearn_lssvm.estimators.clusterer import LatentSSVMClusterer
+from sklearn_lssvm.estimators.clusterer import LatentSSVMClusterer, check_both_kinds_of_pair
 from sklearn_lssvm.estimators.motif import Motif
 from sklearn_lssvm.estimators.ranker import LatentSSVMRanker
 
@@ -35,7 +35,8 @@ def fit(estimator: _Estimator, shards: Iterable[Any], client: Any = None) -> _Es
     ----------
     estimator : estimator
         One of the four estimators, which is left unchanged. `n_jobs` is the number of threads
-        for each shard. ``solver="n_slack"`` and ``self_paced=True`` are refused.
+        for each shard. ``solver="n_slack"`` and ``self_paced=True`` are refused. Callbacks get
+        no data, so ``ScoringMonitor`` has nothing to score.
     shards : list of Future or Delayed
         Each gives ``(X, y)`` as `fit` takes them, or ``(X, y, params)`` with a dict that holds
         `sample_weight` or `groups`. Shards may be uneven, be empty or lack a class, but a set or
@@ -72,7 +73,7 @@ def fit(estimator: _Estimator, shards: Iterable[Any], client: Any = None) -> _Es
         )
     held = Shards.of(dask.default_client(client), shards)
     if not held.numbers:
-        raise ValueError("shards holds no samples: at least one is needed.")
+        raise ValueError("shards holds no samples of positive weight: at least one is needed.")
 
     problem = _sharded_problem(clone(estimator), held)
     model = copy.copy(estimator)  # which keeps the weights of a warm start
@@ -82,15 +83,16 @@ def fit(estimator: _Estimator, shards: Iterable[Any], client: Any = None) -> _Es
 
 def _sharded_problem(estimator: Any, shards: Shards) -> ShardedProblem:
     estimator.__dict__.pop("_skl_callbacks", None)  # They are called here, not on the workers.
-    kind: type[ShardedProblem] = ShardedProblem
-    metadata = {}
+    metadata = {"census": census_of(shards)} if isinstance(estimator, LatentSSVMClassifier) else {}
+    latent = getattr(estimator, "latent", None)
+    if isinstance(latent, Motif):
+        return ShardedMotifs(shards, estimator, metadata)
+    parts = shards.derive(build_part, estimator, metadata)
     if isinstance(estimator, LatentSSVMClassifier):
-        metadata["census"] = census_of(shards)
-        if isinstance(estimator.latent, Motif):
-            return ShardedMotifs(shards, estimator, metadata)
-        kind = ShardedBags if isinstance(estimator.latent, Bags) else ShardedSubclasses
-    elif isinstance(estimator, LatentSSVMClusterer):
-        kind = ShardedForests
-    elif isinstance(estimator, LatentSSVMRanker):
-        kind = ShardedTopK
-    return kind(shards.derive(build_part, estimator, metadata))
+        return ShardedBags(parts) if isinstance(latent, Bags) else ShardedSubclasses(parts)
+    if isinstance(estimator, LatentSSVMRanker):
+        return ShardedTopK(parts)
+    problem = ShardedProblem(parts)
+    if isinstance(estimator, LatentSSVMClusterer):
+        check_both_kinds_of_pair(problem)
+    return problem

@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sklearn_lssvm._extras import require
+from sklearn_lssvm.sets import PairGraph, is_list_of_sets
 
 
 class Data(NamedTuple):
@@ -96,7 +99,18 @@ def _unpack(number: int, shard: Any) -> _Held:
 
 
 def _has_samples(data: Data) -> bool:
-    return not hasattr(data.y, "__len__") or len(data.y) > 0
+    """Tell a shard that adds nothing to J. Malformed ones pass, to be refused with a reason."""
+    if data.sample_weight is not None and np.all(np.asarray(data.sample_weight) == 0):
+        return False
+    sets = data.X if is_list_of_sets(data.X) else [data.X]
+    labels = data.y if is_list_of_sets(data.X) else [data.y]
+    return not all(map(_is_empty, [*sets, *labels]))
+
+
+def _is_empty(values: Any) -> bool:
+    if isinstance(values, PairGraph):
+        return not values.n_items
+    return not values if isinstance(values, list | tuple) else np.shape(values)[:1] == (0,)
 
 
 def _derive(number: int, function: Callable[..., Any], args: Any, held: _Held) -> _Held:

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import inspect
 import pickle
 from abc import ABCMeta, abstractmethod
 from functools import partial
@@ -53,8 +54,8 @@ _ADVICE = {
     "lower C or raise tol.",
     Limit.PRECISION: "rounding errors stopped the solver. Scale the features to about 1, lower C "
     "or raise tol.",
-    Limit.MEMORY: "the cutting planes in use outgrew cache_size. Raise it, or use "
-    "solver='one_slack', which holds far fewer.",
+    Limit.MEMORY: "the cutting planes in use outgrew cache_size. Raise it or tol. With many "
+    "samples and few weights solver='one_slack' needs less, and otherwise 'n_slack' does.",
 }
 
 
@@ -148,7 +149,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
                 f"{_MOST_WEIGHTS:,}. Use fewer features, classes or states."
             )
         is_warm = self.warm_start and hasattr(self, "coef_")
-        n_starts = 1 if is_warm else self.n_init
+        n_starts = 1 if is_warm else settings.n_runs
         problem.n_threads = self._n_threads() if n_starts == 1 else 1
 
         tasks = None
@@ -162,11 +163,11 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         else:
             seed = check_random_state(self.random_state).randint(2**31 - 1)
             run = train(problem, settings, seed, monitors)
+        if tasks is not None:
+            tasks.end(tasks.root, run.solution)
         self._finish(draft, problem, run)
         if fingerprint is not None:
             self._warm = _WarmState(run.solver, fingerprint)
-        if tasks is not None:
-            tasks.end(tasks.root, run.solution)
         return self
 
     def _settings(self) -> Settings:
@@ -246,9 +247,13 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         """Hash all that Φ and Δ depend on; None if some of it cannot be pickled."""
         parameters = self.get_params(deep=False)
         shaping = {name: parameters[name] for name in parameters if name not in _SOLVER_PARAMETERS}
+        # Pickles name code. What is defined again, as in a notebook, keeps its name only.
+        code = [
+            id(value if inspect.isroutine(value) else type(value)) for value in shaping.values()
+        ]
         digest = hashlib.sha256()
         try:  # Arrays stream into the hash without a copy, many times faster than by joblib.hash.
-            pickle.dump((shaping, data), SimpleNamespace(write=digest.update), protocol=5)
+            pickle.dump((shaping, code, data), SimpleNamespace(write=digest.update), protocol=5)
         except (pickle.PicklingError, TypeError, AttributeError):
             return None
         return digest.hexdigest()

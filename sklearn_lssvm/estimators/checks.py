@@ -70,6 +70,8 @@ def check_sample_weight(sample_weight: Any, n_samples: int, sample: str = "sampl
 
 def check_rows(estimator: BaseEstimator, X: Any, *, reset: bool) -> Any:
     """Return `X` as a dense or CSR matrix of finite numbers, and note or check its columns."""
+    if isinstance(X, list | tuple) and not X:
+        raise ValueError("X has no samples: at least one is needed.")
     matrix = validate_data(estimator, X, reset=reset, **_MATRIX)
     check_values(matrix, "X")
     return matrix

@@ -19,6 +19,7 @@ from sklearn_lssvm.estimators.checks import LARGEST, check_flag, check_number, c
 from sklearn_lssvm.estimators.latent import LatentStructure, Targets
 from sklearn_lssvm.estimators.subclasses import Subclasses
 from sklearn_lssvm.solver import Problem
+from sklearn_lssvm.solver.cccp import Solution
 
 #: The sorted classes, and the total weight of each.
 Census = tuple[NDArray[Any], Floats]
@@ -269,6 +270,9 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
             self.coef_, self.intercept_ = blocks[:, :-1].copy(), blocks[:, -1].copy()
         else:
             self.coef_, self.intercept_ = blocks, np.zeros(len(blocks))
+
+    def _review(self, problem: Any, solution: Solution) -> None:
+        self.latent_._review(problem)
 
     def _flat_weights(self) -> Floats:
         blocks = self._blocks() if self.fit_intercept else self.coef_

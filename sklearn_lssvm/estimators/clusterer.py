@@ -22,6 +22,7 @@ from sklearn_lssvm.problems.edge_features import PAIR_FEATURES, PairFunction
 from sklearn_lssvm.problems.forest import ForestProblem, LinkCosts
 from sklearn_lssvm.problems.spanning import Graphs
 from sklearn_lssvm.sets import number_ids
+from sklearn_lssvm.solver import Problem
 
 
 class LatentSSVMClusterer(BaseLatentSSVM):
@@ -294,19 +295,8 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         problem = ForestProblem(
             packed.graphs, packed.features, labels, weights, costs, self._is_antecedent(), self.init
         )
-        if metadata.get("is_shard"):
-            return problem
-
-        if not problem.n_true_links[problem.sample_weight > 0].any():
-            raise ValueError(
-                "No candidate pair joins two items of a true cluster, so there is only one class "
-                "of pair to learn from. Items of one cluster need the same label in y."
-            )
-        owner = np.repeat(np.arange(len(weights)), np.diff(packed.layout.ptr))
-        if not weights[owner[labels != labels[packed.layout.ptr[owner]]]].any():
-            raise ValueError(
-                "Every set is a single cluster, so there is only one class of pair to learn from."
-            )
+        if not metadata.get("is_shard"):
+            check_both_kinds_of_pair(problem)
         return problem
 
     def _check_parameters(self) -> None:
@@ -364,6 +354,18 @@ class LatentSSVMClusterer(BaseLatentSSVM):
     def _clusters(self, packed: PackedSets) -> Ints:
         """Return the packed items' clusters, numbered through in order of first appearance."""
         return number_ids(packed.graphs.trees(self._links(packed)), "clusters")
+
+
+def check_both_kinds_of_pair(problem: Problem) -> None:
+    if not any(problem.each(getattr, "has_true_links")):
+        raise ValueError(
+            "No candidate pair joins two items of a true cluster, so there is only one class "
+            "of pair to learn from. Items of one cluster need the same label in y."
+        )
+    if not any(problem.each(getattr, "has_rival_clusters")):
+        raise ValueError(
+            "Every set is a single cluster, so there is only one class of pair to learn from."
+        )
 
 
 def _true_clusters(y: Any, layout: Layout) -> Ints:

@@ -12,7 +12,7 @@ _PARAMETERS = """C : float, default=1.0
     n_init : int, default=1
         The number of starts. The one that ends with the lowest J wins.
     self_paced : bool, default=False
-        Whether to improve each start by training on easy samples first.
+        Whether to run each start a second time, training on easy samples first. The lower J wins.
     cache_size : float, default=1024
         The most memory for the cutting planes of one start, in MiB.
     warm_start : bool, default=False

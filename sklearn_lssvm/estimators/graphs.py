@@ -43,7 +43,7 @@ def pack_sets(clusterer: Any, X: Any, groups: Any, *, intercept: bool, reset: bo
         packed = _pack_pairs(clusterer, [X], None, intercept, reset)
         return packed._replace(layout=packed.layout._replace(is_list=False))
     if is_list_of_sets(X) or getattr(X, "ndim", 0) == 4:
-        sets = list(X)
+        sets = [np.asarray(one_set) if _is_nested_cube(one_set) else one_set for one_set in X]
         if any(map(_has_pair_features, sets)):
             return _pack_pairs(clusterer, sets, groups, intercept, reset)
         items, ptr = check_sets(clusterer, sets, "set", reset=reset)
@@ -57,6 +57,10 @@ def pack_sets(clusterer: Any, X: Any, groups: Any, *, intercept: bool, reset: bo
 
 def _has_pair_features(one_set: Any) -> bool:
     return isinstance(one_set, PairGraph) or getattr(one_set, "ndim", 0) == 3
+
+
+def _is_nested_cube(one_set: Any) -> bool:
+    return isinstance(one_set, list) and len(one_set) > 0 and np.ndim(one_set[0]) == 2
 
 
 def _pack_pairs(

@@ -48,6 +48,9 @@ class LatentStructure(Versioned, BaseEstimator, metaclass=ABCMeta):
         """Return the weights as rows of `coef_`, each followed by its intercept if it has one."""
         return weights.reshape(-1, problem.each(_block_width)[0])
 
+    def _review(self, problem: Any) -> None:
+        """Warn of a fit that can be of no use."""
+
     def _trained_rows(self, blocks: Floats) -> Floats:
         """Undo `_publish`, but for the shape."""
         return blocks

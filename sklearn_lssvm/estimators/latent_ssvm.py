@@ -229,10 +229,6 @@ class LatentSSVM(BaseLatentSSVM):
         draft._last_fit = vars(self).get("_warm") if self.warm_start else None
         return draft
 
-    def _fingerprint(self, *data: Any) -> str | None:
-        # A class that is defined again, as in a notebook, keeps its name but not its meaning.
-        return super()._fingerprint(id(type(self.problem)), *data)
-
     def _publish(self, problem: OracleProblem, weights: Floats) -> None:
         self.coef_ = weights
 

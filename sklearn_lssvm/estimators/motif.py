@@ -146,7 +146,6 @@ class Motif(LatentStructure):
         weights = np.pad(targets.weights, extra, constant_values=self.background_weight)
         contrast = Contrast(samples, positive, weights, bool(self.both_strands))
 
-        self._warn_if_no_site_fits(contrast)
         frequencies = samples.word_frequencies(self.composition, contrast.both_strands)
         composition = Composition.fit(Composition.moments(frequencies, weights), self.composition)
         self._composition_mean_, self._composition_scale_ = composition.mean, composition.scale
@@ -164,10 +163,8 @@ class Motif(LatentStructure):
         check_option("init", self.init, ("seed", "random"))
         check_number("background_weight", self.background_weight, 0, LARGEST)
 
-    def _warn_if_no_site_fits(self, contrast: Contrast) -> None:
-        sequences, counted = contrast.sequences, contrast.positive & (contrast.sample_weight > 0)
-        runs = sequences.runs[np.repeat(counted, np.diff(sequences.run_ptr))]
-        if counted.any() and np.diff(runs).max(initial=0) < self.width:
+    def _review(self, problem: MotifProblem) -> None:
+        if max(problem.each(MotifProblem.longest_positive_run)) < self.width:
             warn(
                 f"No positive sequence has {self.width} unambiguous bases in a row, so no motif "
                 "can be found. Lower width."

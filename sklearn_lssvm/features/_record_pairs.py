@@ -98,7 +98,6 @@ class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     def __init__(
         self,
         fields: Iterable[Hashable] | Mapping[Hashable, str] | None = None,
-        *,
         n_neighbors: int | None = 20,
     ) -> None:
         self.fields = fields

@@ -64,6 +64,12 @@ class ForestProblem(Problem):
         self._chains = self._true_links(earlier - later)
         self.n_true_links = np.bincount(self._parts_of(self._chains), minlength=len(members))
 
+        self.has_true_links = bool(self.n_true_links[self.sample_weight > 0].any())
+        owner = np.repeat(np.arange(len(set_weight)), np.diff(graphs.item_ptr))
+        self.has_rival_clusters = bool(
+            set_weight[owner[labels != labels[graphs.item_ptr[owner]]]].any()
+        )
+
     def start(self, rng: np.random.Generator, attempt: int) -> Planes:
         """Link each cluster as `init` says or, in a restart, by a random tree."""
         if attempt:

@@ -48,6 +48,14 @@ class MotifProblem(Problem):
     def best_sites(self, weights: Floats) -> list[Sites]:
         return self.features.best_sites(self.contrast.sequences, weights, self.n_threads)
 
+    def longest_positive_run(self) -> int:
+        sequences, counted = (
+            self.contrast.sequences,
+            self.contrast.positive & (self.sample_weight > 0),
+        )
+        runs = sequences.runs[np.repeat(counted, np.diff(sequences.run_ptr))]
+        return np.diff(runs).max(initial=0)
+
     def site_counts(self, weights: Floats) -> tuple[Floats, Ints]:
         """Count each motif's bases, and its sites, in the positives above its best threshold."""
         return self.count([self.contrast.split(sites) for sites in self.best_sites(weights)])

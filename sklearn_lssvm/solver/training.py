@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -35,12 +36,22 @@ class Settings:
     n_jobs: int | None = None
     in_process: bool = False  # whether the monitors must stay in this process
 
+    @property
+    def n_runs(self) -> int:
+        return self.n_init * (2 if self.self_paced else 1)
+
 
 class Run(NamedTuple):
     """The result of CCCP from one start, and the solver from which a warm start can go on."""
 
     solution: Solution
     solver: NSlack
+
+
+class _Plan(NamedTuple):
+    start: Planes
+    is_paced: bool
+    stop: StoppingRule
 
 
 def unmonitored(attempt: int) -> Monitor:
@@ -54,23 +65,24 @@ def train(problem: Problem, settings: Settings, seed: int, monitors: Monitors = 
         problem.start(np.random.default_rng([seed, attempt]), attempt)
         for attempt in range(settings.n_init)
     ]
-    stops = [StoppingRule(settings.tol, settings.max_iter) for _ in starts]
-    if len(starts) == 1:
-        return _run(problem, settings, starts[0], stops[0], monitors, 0)
+    # Pacing leads to another minimum, not always a lower one, so the plain run competes with it.
+    plans = [
+        _Plan(start, is_paced, StoppingRule(settings.tol, settings.max_iter))
+        for start, is_paced in product(starts, (False, True) if settings.self_paced else (False,))
+    ]
+    if len(plans) == 1:
+        return _run(problem, settings, plans[0], monitors, 0)
     runs = Parallel(
         settings.n_jobs,
         prefer="processes" if problem.holds_gil else "threads",
         require="sharedmem" if settings.in_process else None,
         return_as="generator",
-    )(
-        delayed(_run)(problem, settings, start, stop, monitors, attempt)
-        for attempt, (start, stop) in enumerate(zip(starts, stops, strict=True))
-    )
+    )(delayed(_run)(problem, settings, plan, monitors, k) for k, plan in enumerate(plans))
     try:
         return min(runs, key=lambda run: run.solution.objective)
     finally:  # Ctrl-C does not reach threads, which would otherwise train on unseen.
-        for stop in stops:
-            stop.abandon()
+        for plan in plans:
+            plan.stop.abandon()
 
 
 def resume(
@@ -88,18 +100,10 @@ def resume(
     return Run(concave_convex(solver, truth, stop, monitors(0)), solver)
 
 
-def _run(
-    problem: Problem,
-    settings: Settings,
-    truth: Planes,
-    stop: StoppingRule,
-    monitors: Monitors,
-    attempt: int,
-) -> Run:
-    solver = _solver_class(settings, truth)(problem, settings.C, settings.max_bytes)
-    if settings.self_paced:
-        truth = self_paced_start(solver, truth, settings.C)
-    return Run(concave_convex(solver, truth, stop, monitors(attempt)), solver)
+def _run(problem: Problem, settings: Settings, plan: _Plan, monitors: Monitors, number: int) -> Run:
+    solver = _solver_class(settings, plan.start)(problem, settings.C, settings.max_bytes)
+    truth = self_paced_start(solver, plan.start, settings.C) if plan.is_paced else plan.start
+    return Run(concave_convex(solver, truth, plan.stop, monitors(number)), solver)
 
 
 def _solver_class(settings: Settings, truth: Planes) -> type[NSlack]:

@@ -110,6 +110,20 @@ def test_shards_of_sets_may_have_nothing_to_teach(client):
     assert fitted.predict(graph).tolist() == [0, 0, 1]
 
 
+@pytest.mark.parametrize("name", ["ranker", "clusterer"])
+def test_shards_of_empty_sets_or_of_no_weight_change_nothing(client, name):
+    estimator, X, y, _ = make_case(name, tol=0.1)
+    idle = [given([np.empty((0, 5))], [[]]), given(X, y, {"sample_weight": np.zeros(len(y))})]
+    alone, joined = (distributed.fit(estimator, [*more, given(X, y)]) for more in ([], idle))
+    assert_array_equal(alone.coef_, joined.coef_)
+
+
+def test_single_clusters_in_every_shard_are_refused(client):
+    estimator, X, y, _ = make_case("clusterer")
+    with pytest.raises(ValueError, match="Every set is a single cluster"):
+        distributed.fit(estimator, uneven_shards(X, [0 * labels for labels in y]))
+
+
 def test_restarts_and_warm_starts_never_end_higher(client):
     estimator, X, y, _ = make_case("bags", tol=0.02)
     shards = client.compute(uneven_shards(X, y))
@@ -126,6 +140,7 @@ def test_restarts_and_warm_starts_never_end_higher(client):
         (lambda X, y: [(X, y)], "Shard 0 is a tuple"),
         (lambda X, y: [given(X, y), given(X)], r"Shard 1 must be \(X, y\)"),
         (lambda X, y: [given(X, y), given(X * np.nan, y)], "In shard 1: X contains NaN"),
+        (lambda X, y: [given(X, y), given(X, [])], "In shard 1: X has 120 samples, but y has 0"),
         (lambda X, y: [given(X, y), given(X[:, :1], y)], "shard 1 differ"),
         (lambda X, y: [given(pd.DataFrame(X, columns=list(c)), y) for c in ("ab", "ba")], "differ"),
         (lambda X, y: [given(X, y), given(X, y.astype(str))], "numbers for labels"),

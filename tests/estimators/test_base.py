@@ -77,6 +77,20 @@ def test_a_warm_start_on_other_data_keeps_the_weights_only(name):
     assert estimator.score(X[half:], y[half:]) > good_score
 
 
+def test_a_warm_start_drops_the_planes_of_a_function_that_was_defined_again(monkeypatch):
+    estimator, X, y, _ = make_case("clusterer", warm_start=True)
+    solvers = []
+    for power in (1, 2):
+
+        def pair(left, right, power=power):
+            return abs(left - right) ** power
+
+        pair.__qualname__ = "pair"  # as at the top level of a notebook
+        monkeypatch.setitem(globals(), "pair", pair)
+        solvers.append(estimator.set_params(pair_features=pair).fit(X, y)._warm.solver)
+    assert solvers[0] is not solvers[1]
+
+
 def test_a_warm_start_refuses_a_model_of_another_size():
     estimator, X, y, _ = make_case("subclasses", warm_start=True)
     with pytest.raises(ValueError, match="cannot go on from 18 weights, as this fit has 12"):

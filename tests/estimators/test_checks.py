@@ -89,7 +89,7 @@ def test_a_bad_weight_is_located(name, value, refused):
 
 @every_case
 def test_no_samples_are_refused(name, refused):
-    refused("", make_case(name).estimator, [], [])
+    refused("no samples|no sequences|one or more bags", make_case(name).estimator, [], [])
 
 
 @pytest.mark.parametrize("name", ["subclasses", "bags", "motif", "clusterer", "ranker"])

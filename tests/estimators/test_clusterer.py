@@ -285,3 +285,10 @@ def test_cora_is_clustered_well_by_a_model_of_other_papers(data_dir):
     assert (
         LatentSSVMClusterer(C=0.3).fit(graphs[:3], labels[:3]).score(graphs[3:], labels[3:]) > 0.9
     )
+
+
+def test_pair_arrays_may_be_nested_lists():
+    items = np.array([[0, 0], [0, 0.1], [5, 5], [5, 5.1]])
+    cube = abs(items[:, None] - items).tolist()
+    model = LatentSSVMClusterer(C=10).fit([cube], [[0, 0, 1, 1]])
+    assert model.predict([cube])[0].tolist() == [0, 0, 1, 1]

@@ -48,10 +48,11 @@ def test_a_convex_problem_converges_in_one_round():
     assert train(TableProblem(0), Settings(max_iter=1), 0).solution.limit is None
 
 
-def test_restarts_never_do_worse_and_sometimes_do_better():
+@pytest.mark.parametrize("settings", [Settings(n_init=5), Settings(self_paced=True)])
+def test_restarts_and_pacing_never_do_worse_and_sometimes_do_better(settings):
     gains = [
         train(latent_problem(seed), Settings(), 0).solution.objective
-        - train(latent_problem(seed), Settings(n_init=5), 0).solution.objective
+        - train(latent_problem(seed), settings, 0).solution.objective
         for seed in range(5)
     ]
     assert min(gains) >= 0

@@ -1,27 +1,12 @@
-"""The ranker's and the clusterer's problems over shards."""
+"""The ranker's problem over shards."""
 
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.distributed._problem import ShardedProblem
 from sklearn_lssvm.distributed._shards import Shards
-from sklearn_lssvm.problems.forest import ForestProblem
 from sklearn_lssvm.problems.top_k import TopKProblem
 from sklearn_lssvm.solver import Planes
-
-
-class ShardedForests(ShardedProblem):
-    def __init__(self, parts: Shards) -> None:
-        super().__init__(parts)
-        if not any(self.each(_has_true_links)):
-            raise ValueError(
-                "In no shard does a candidate pair join two items of a true cluster, so there is "
-                "only one class of pair to learn from."
-            )
-
-
-def _has_true_links(problem: ForestProblem) -> bool:
-    return bool(problem.n_true_links[problem.sample_weight > 0].any())
 
 
 class ShardedTopK(ShardedProblem):
