@@ -8,13 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from lightgbm import LGBMRanker
-from sklearn.model_selection import KFold, cross_val_score
 from sklearn.svm import LinearSVC
 from xgboost import XGBRanker
 
-from benchmarks import data
-from benchmarks.measure import spread, table
-from benchmarks.ranking_folds import CUTOFFS, Fold, Queries, lightgbm_folds, ohsumed_folds, queries
+from benchmarks.measure import table
+from benchmarks.ranking_folds import CUTOFFS, Fold, Queries, lightgbm_folds, ohsumed_folds
 from sklearn_lssvm import LatentSSVMRanker
 
 CS = (0.01, 0.1, 1, 10, 100)
@@ -128,9 +126,6 @@ def compare(title: str, folds: list[Fold], min_relevance: int, published: dict[s
 
 
 def main() -> None:
-    X, y = queries(*data.ohsumed())
-    scores = cross_val_score(LatentSSVMRanker(), X, y, cv=KFold(10, shuffle=True, random_state=0))
-    print(f"OHSUMED, defaults, 10 shuffled folds: P@5 = {spread(scores)} (target 0.53)\n")
     compare("OHSUMED", ohsumed_folds(), 1, PAPER)
     compare("LightGBM's example", lightgbm_folds(), 1, {})
     print("Differences of 0.01 to 0.03 are within noise on so few queries.")

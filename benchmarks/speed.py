@@ -154,6 +154,9 @@ def rows() -> Iterator[Row]:
     )
     sets = datasets.make_cluster_sets(40, 500, 50, random_state=0)
     yield two_jobs("40 sets of 500 items", LatentSSVMClusterer(), *sets)
+    restarts = LatentSSVMClassifier(n_init=4, random_state=0)
+    samples = datasets.make_subclasses(100_000, 100, random_state=0)
+    yield two_jobs("100,000 rows of 100, 4 starts", restarts, *samples)
 
 
 if __name__ == "__main__":
