@@ -124,7 +124,8 @@ def _balanced(contrast: Contrast, known: Floats) -> Contrast:
     spread = known.std(axis=0)
     features = (known - known.mean(axis=0)) / np.where(spread > 1e-9, spread, 1.0)
     weights = contrast.shares().sum(axis=0) * len(known) / 2
-    model = LogisticRegression(C=0.1).fit(features, contrast.positive, sample_weight=weights)
+    # A tenth of the weight is ten times the penalty, whose parameter differs between versions.
+    model = LogisticRegression().fit(features, contrast.positive, sample_weight=weights / 10)
     chance = model.predict_proba(features)[:, 1]
     return contrast._replace(sample_weight=weights * np.abs(contrast.positive - chance))
 
