@@ -33,6 +33,7 @@ from sklearn_lssvm.estimators.progress import (
     Printer,
     with_callbacks,
 )
+from sklearn_lssvm.sets import split_by_group
 from sklearn_lssvm.solver import Problem
 from sklearn_lssvm.solver.cccp import Solution
 from sklearn_lssvm.solver.cutting_planes import Limit, NSlack
@@ -129,9 +130,10 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         draft = self._draft()
         problem = draft._build_problem(X, y, sample_weight, **metadata)
         fingerprint = self._fingerprint(X, y, sample_weight, metadata) if self.warm_start else None
-        given = {"sample_weight": sample_weight, **metadata}
-        given = {name: value for name, value in given.items() if value is not None}
-        return self._train(draft, problem, settings, fingerprint, X=X, y=y, metadata=given)
+        # Callbacks get no metadata: scikit-learn's releases disagree on how it reaches them.
+        if settings.in_process and metadata.get("groups") is not None:
+            X, y = split_by_group(X, y, groups=metadata["groups"])
+        return self._train(draft, problem, settings, fingerprint, X=X, y=y)
 
     @with_callbacks
     def _train(

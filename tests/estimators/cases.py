@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
+import sklearn
 
 from sklearn_lssvm import (
     Bags,
@@ -86,3 +87,8 @@ def flat(result):
 
 def fitted_names(estimator):
     return sorted(name for name in vars(estimator) if name.endswith("_"))
+
+
+def pipeline_scoring(scorer):
+    """Return None, except where a pipeline's default scorer loses `groups` and `scorer` must do."""
+    return scorer if tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 8) else None

@@ -1,7 +1,7 @@
 """What all estimators share."""
 
-import signal
 import warnings
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -145,7 +145,7 @@ def test_huge_features_end_with_finite_weights(name):
 def test_ctrl_c_leaves_the_estimator_as_it_was(name, was_fitted, monkeypatch):
     estimator, X, y, _ = make_case(name)
     before = dict(vars(estimator.fit(X, y) if was_fitted else estimator))
-    monkeypatch.setattr(NSlack, "_adapt_reach", lambda *_, **__: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(NSlack, "_adapt_reach", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         estimator.fit(X, y)
     assert vars(estimator).keys() == before.keys()

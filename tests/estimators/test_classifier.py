@@ -37,7 +37,9 @@ def test_one_state_reaches_the_crammer_singer_optimum(digits, solver, C, optimum
 def test_one_state_with_an_intercept_finds_liblinears_weights(digits, form):
     X, y = digits[0][:300], digits[1][:300]
     ours = LatentSSVMClassifier(Subclasses(1), C=0.1, tol=1e-9).fit(form(X), y)
-    theirs = LinearSVC(multi_class="crammer_singer", C=0.1, tol=1e-7, max_iter=10**6).fit(X, y)
+    theirs = LinearSVC(
+        multi_class="crammer_singer", C=0.1, tol=1e-5, max_iter=10**6, random_state=0
+    ).fit(X, y)
     assert_allclose(ours.coef_, theirs.coef_, atol=1e-3)
     assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-3)
 

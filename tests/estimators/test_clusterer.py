@@ -11,6 +11,8 @@ from sklearn.preprocessing import StandardScaler
 
 from sklearn_lssvm import LatentSSVMClusterer, PairGraph, PerSet, metrics
 from sklearn_lssvm.datasets import make_cluster_sets
+from sklearn_lssvm.metrics import clustering_scorer
+from tests.estimators.cases import pipeline_scoring
 
 X, Y = make_cluster_sets(10, (8, 14), 3, n_clusters=3, random_state=0)
 ROWS, LABELS = np.vstack(X), np.concatenate(Y)
@@ -221,7 +223,12 @@ def test_flat_rows_cross_validate_as_the_list_does_under_metadata_routing():
         assert search.fit(ROWS, LABELS, groups=GROUPS).best_score_ == pytest.approx(expected.mean())
         pipeline = make_pipeline(StandardScaler(), LatentSSVMClusterer(C=10))
         scores = cross_val_score(
-            pipeline, ROWS, LABELS, cv=GroupKFold(5), params={"groups": GROUPS}
+            pipeline,
+            ROWS,
+            LABELS,
+            cv=GroupKFold(5),
+            params={"groups": GROUPS},
+            scoring=pipeline_scoring(clustering_scorer()),
         )
     assert scores.mean() > 0.9
 

@@ -274,15 +274,6 @@ def test_an_oracle_that_ignores_the_loss_gives_one_warning():
     assert ["loss_augmented is not exact" in str(w.message) for w in caught] == [True]
 
 
-def test_a_callback_can_score_the_model_after_each_round():
-    callback = pytest.importorskip("sklearn.callback")
-    monitor = callback.ScoringMonitor(scoring={"score": LatentSSVM.score})
-    model = LatentSSVM(Oracle(), random_state=0).set_callbacks(monitor).fit(X, Y)
-    scores = [row["score"] for row in monitor.get_logs().data]
-    assert len(scores) >= model.n_iter_
-    assert model.score(X, Y) in scores
-
-
 def test_ending_at_zero_weights_gives_a_warning():
     with pytest.warns(UserWarning, match="w = 0"):
         fit(Listed(scale=0.0))

@@ -1,5 +1,8 @@
+import inspect
+
 import numpy as np
 import pytest
+import sklearn
 from sklearn.model_selection import GridSearchCV
 
 from tests.estimators.cases import every_case, make_case
@@ -7,7 +10,7 @@ from tests.estimators.cases import every_case, make_case
 callback = pytest.importorskip("sklearn.callback", reason="needs scikit-learn 1.9 or later")
 
 
-class Recorder:
+class Recorder(callback.FitCallback):
     """Notes the tasks that begin and end, and asks to stop at the end of round `stop_at`."""
 
     def __init__(self, stop_at=None):
@@ -27,13 +30,31 @@ class Recorder:
         return context.task_name == "round" and context.task_id + 1 == self.stop_at
 
 
+def monitored_scores(estimator, *args, **kwargs):
+    """Fit under a ScoringMonitor, whose names differ between scikit-learn 1.9 and later."""
+    is_old = "scoring" in inspect.signature(callback.ScoringMonitor).parameters
+    scoring = {"score": lambda model, X, y: model.score(X, y)}
+    monitor = callback.ScoringMonitor(**{"scoring" if is_old else "scoring_train": scoring})
+    estimator.set_callbacks(monitor).fit(*args, **kwargs)
+    log = monitor.get_logs()
+    return [entry["score"] for entry in (log.data if is_old else log.train_scores)]
+
+
 @every_case
 def test_scoring_monitor_logs_a_score_for_each_round_and_for_the_fit(name):
     estimator, X, y, _ = make_case(name)
-    monitor = callback.ScoringMonitor(scoring={"score": lambda model, X, y: model.score(X, y)})
-    estimator.set_callbacks(monitor).fit(X, y)
-    scores = [entry["score"] for entry in monitor.get_logs().data]
+    scores = monitored_scores(estimator, X, y)
     assert len(scores) == estimator.n_iter_ + 1
+    assert estimator.score(X, y) in scores
+
+
+@pytest.mark.parametrize("name", ["clusterer", "ranker"])
+@pytest.mark.parametrize("routing", [False, True])
+def test_scoring_monitor_scores_flat_rows_by_their_groups(name, routing):
+    estimator, X, y, _ = make_case(name)
+    groups = np.repeat(np.arange(len(X)), [len(rows) for rows in X])
+    with sklearn.config_context(enable_metadata_routing=routing):
+        scores = monitored_scores(estimator, np.vstack(X), np.concatenate(y), groups=groups)
     assert estimator.score(X, y) in scores
 
 

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn_lssvm import LatentSSVMRanker, PerSet, io, plot, split_by_group
 from sklearn_lssvm.datasets import make_queries
 from sklearn_lssvm.metrics import precision_at_k_scorer
+from tests.estimators.cases import pipeline_scoring
 from tests.problems.test_top_k import enumerate_top_k
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -287,6 +288,7 @@ def test_a_pipeline_over_a_list_of_queries_can_be_searched(n_jobs):
 def test_routed_groups_reach_fit_and_score_in_a_searched_pipeline(n_jobs):
     pipeline, folds = make_pipeline(StandardScaler(), ranker()), GroupKFold(2)
     search = GridSearchCV(pipeline, {"latentssvmranker__C": [0.1, 1]}, cv=folds, n_jobs=n_jobs)
+    search.set_params(scoring=pipeline_scoring(precision_at_k_scorer(k=ranker().k)))
     search.fit(ROWS, GRADES, groups=QUERY)
     train, test = next(folds.split(ROWS, groups=QUERY))
     rows = StandardScaler().fit(ROWS[train]).transform(ROWS)
