@@ -39,7 +39,7 @@ REQUIRE_demo = -e .
 REQUIRE_dev = -e ".[dev]"
 REQUIRE_bench = -e ".[bench]"
 REQUIRE_docs = -e ".[docs]"
-REQUIRE_oldest = -e ".[dev]" "scikit-learn==1.6.0"
+REQUIRE_oldest = -e ".[dev]" "scikit-learn==1.6.0" "pytest<10"
 
 .venv-%/ready: pyproject.toml
 	$(PYTHON) -m venv .venv-$*

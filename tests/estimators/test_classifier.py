@@ -33,6 +33,8 @@ def test_one_state_reaches_the_crammer_singer_optimum(digits, solver, C, optimum
     assert model.objective_ <= optimum / (1 - model.tol)
 
 
+# Older releases report a random number of iterations for this solver, and so may warn.
+@pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
 def test_one_state_with_an_intercept_finds_liblinears_weights(digits, form):
     X, y = digits[0][:300], digits[1][:300]

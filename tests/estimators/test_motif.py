@@ -71,7 +71,7 @@ def test_training_without_any_positive_window_warns(sequences, init):
     with pytest.warns(UserWarning, match="No positive sequence has 6 unambiguous bases") as caught:
         model = fit(sequences, [1, 0], init=init, n_motifs=2)
     assert model.latent_.consensus_ == ["NNNNNN"] * 2
-    assert caught[0].filename == __file__
+    assert caught.pop(UserWarning).filename == __file__
     assert np.isfinite(model.decision_function(X)).all()
 
 
