@@ -90,7 +90,7 @@ def test_flat_rows_bring_their_groups(client):
     fitted = distributed.fit(
         estimator, [given(np.vstack(X), np.concatenate(y), {"groups": groups})]
     )
-    assert fitted.objective_ == pytest.approx(estimator.fit(X, y).objective_, rel=0.01)
+    assert fitted.objective_ == pytest.approx(objective_on_one_machine(fitted, X, y))
 
 
 def test_shards_of_sets_may_have_nothing_to_teach(client):

@@ -161,7 +161,8 @@ def test_a_warm_start_notices_new_data_and_parameters(base):
 def test_candidates_that_outgrow_the_cache_are_enumerated_again():
     small = fit(CountingListed(), cache_size=0.015, tol=1e-5)
     assert small.problem_.calls[X[0].tobytes(), 0, 0] > 2
-    assert small.objective_ == pytest.approx(fit(Listed(), tol=1e-5).objective_, rel=1e-4)
+    assert small.objective_ == pytest.approx(objective(small.coef_))
+    assert small.dual_gap_ <= 1e-5
 
 
 @both_forms
