@@ -50,7 +50,7 @@ class ShardedMotifs(ShardedProblem):
         )
         proposals = proposers.gather(_propose, int(rng.integers(2**63)), attempt)
         best = max(
-            proposals, key=lambda matrices: self._split(_sites_of_matrices, matrices)[1].sum()
+            proposals, key=lambda matrices: self._split(MotifProblem.sites_of, matrices)[1].sum()
         )
         return self.summed(MotifProblem.start_from, best)
 
@@ -109,10 +109,6 @@ def _against_shuffles(positives: Contrast, rng: np.random.Generator) -> Contrast
         positive=np.repeat([True, False], len(texts)),
         sample_weight=np.tile(positives.sample_weight, 2),
     )
-
-
-def _sites_of_matrices(problem: MotifProblem, matrices: list[Floats]) -> list[Sites]:
-    return [problem.contrast.best_sites(matrix, problem.n_threads) for matrix in matrices]
 
 
 def _score_ranges(problem: MotifProblem, find_sites: Any, weights: Any) -> Floats:

@@ -1,5 +1,7 @@
 """Motif finding: x is DNA, y is binary, and h is the position and strand of each motif's site."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,17 +21,24 @@ class MotifProblem(Problem):
     def __init__(
         self, contrast: Contrast, features: SiteFeatures, composition: Rows, seeded: bool
     ) -> None:
-        self.contrast, self.sample = contrast, contrast.sample()
+        self.contrast = contrast
         self.features, self.table, self.seeded = features, composition, seeded
         self.sample_weight, self.strata = contrast.sample_weight, contrast.positive.astype(np.int64)
         self.n_weights = features.size + composition.width
+
+    @cached_property
+    def sample(self) -> Contrast:
+        """The sequences that starts are made from. A warm start needs none."""
+        return self.contrast.sample()
 
     def start(self, rng: np.random.Generator, attempt: int) -> Planes:
         return self.start_from(self.start_matrices(rng, attempt))
 
     def start_from(self, matrices: list[Floats]) -> Planes:
-        sites = [self.contrast.best_sites(matrix, self.n_threads) for matrix in matrices]
-        return self.planes(sites, self.contrast.positive)
+        return self.planes(self.sites_of(matrices), self.contrast.positive)
+
+    def sites_of(self, matrices: list[Floats]) -> list[Sites]:
+        return [self.contrast.best_sites(matrix, self.n_threads) for matrix in matrices]
 
     def start_matrices(self, rng: np.random.Generator, attempt: int) -> list[Floats]:
         shape = self.features.width, self.features.n_motifs
