@@ -2,15 +2,19 @@ import pickle
 import pickletools
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.lib.recfunctions import structured_to_unstructured
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from sklearn.base import clone
+from sklearn.exceptions import InconsistentVersionWarning
 
 from sklearn_lssvm import _persistence
-from tests.estimators.cases import NAMES, every_case, flat, make_case
+from tests.estimators.cases import NAMES, every_case, fitted_names, flat, make_case
+from tests.pickles.stored import MODELS, VALUES, as_input
 
 HERE = Path(__file__).parent
 
@@ -23,15 +27,43 @@ def as_numbers(answer):
     )
 
 
-@pytest.mark.parametrize("version", range(1, _persistence.FORMAT_VERSION + 1))
-@every_case
-def test_a_stored_pickle_opens_and_answers_as_it_did(version, name):
-    estimator, X, answers = pickle.loads(
-        (HERE / f"format-{version}" / f"{name}.pickle").read_bytes()
-    )
+def every_fixture(kinds):
+    """A kind has fixtures from its first format on."""
+    versions = range(1, _persistence.FORMAT_VERSION + 1)
+    pairs = [(v, name) for v in versions for name in kinds if v >= kinds[name].first_format]
+    return pytest.mark.parametrize(("version", "name"), pairs)
+
+
+def opened(version, name):
+    with warnings.catch_warnings():  # of scikit-learn's own steps, stored by another release of it
+        warnings.simplefilter("ignore", InconsistentVersionWarning)
+        return pickle.loads((HERE / f"format-{version}" / f"{name}.pickle").read_bytes())
+
+
+@every_fixture(MODELS)
+def test_a_stored_model_opens_and_answers_as_it_did(version, name):
+    model, X, answers = opened(version, name)
     for method, expected in answers.items():
-        assert_allclose(as_numbers(getattr(estimator, method)(X)), as_numbers(expected), atol=1e-9)
-    assert estimator.get_params().keys() == make_case(name).estimator.get_params().keys()
+        answer = getattr(model, method)(as_input(X))
+        assert_allclose(as_numbers(answer), as_numbers(expected), atol=1e-9)
+
+
+@every_fixture(MODELS)
+def test_a_stored_model_scores_clones_and_refits_like_a_new_one(version, name):
+    model, (new, X, y) = opened(version, name)[0], MODELS[name].make()
+    X = as_input(X)
+    assert model.get_params().keys() == new.get_params().keys()
+    assert model.score(X, y) == pytest.approx(new.fit(X, y).score(X, y), abs=0.05)
+    assert fitted_names(model) == fitted_names(new)
+    expected = flat(new.decision_function(X))
+    assert_array_equal(flat(clone(model).fit(X, y).decision_function(X)), expected)
+
+
+@every_fixture(VALUES)
+def test_stored_data_opens_whole(version, name):
+    value, new = opened(version, name), VALUES[name].make()
+    assert type(value) is type(new)
+    assert_equal(vars(value), vars(new))
 
 
 @every_case

@@ -1,22 +1,26 @@
 """Writes the pickles of the current format, which every later release must open.
 
-Run ``python -m tests.pickles.write`` once after raising the format version. It never overwrites.
+Run ``python -m tests.pickles.write`` before a release that raises the format. It never overwrites.
 """
 
 import pickle
 from pathlib import Path
 
 from sklearn_lssvm._persistence import FORMAT_VERSION
-from tests.estimators.cases import NAMES, make_case
+from tests.pickles.stored import MODELS, VALUES, as_input
+
+
+def fitted_with_answers(model, X, y):
+    model.fit(as_input(X), y)
+    X = X if isinstance(X, dict) else X[:3]
+    methods = [m for m in ("predict", "decision_function", "predict_latent") if hasattr(model, m)]
+    return model, X, {method: getattr(model, method)(as_input(X)) for method in methods}
+
 
 if __name__ == "__main__":
     folder = Path(__file__).parent / f"format-{FORMAT_VERSION}"
-    folder.mkdir()
-    for name in NAMES:
-        estimator, X, y, _ = make_case(name)
-        estimator.fit(X, y)
-        X = X[:3]
-        answers = {
-            m: getattr(estimator, m)(X) for m in ("predict", "decision_function", "predict_latent")
-        }
-        (folder / f"{name}.pickle").write_bytes(pickle.dumps((estimator, X, answers), protocol=4))
+    folder.mkdir(exist_ok=True)
+    for name, stored in (MODELS | VALUES).items():
+        if not (path := folder / f"{name}.pickle").exists():
+            value = fitted_with_answers(*stored.make()) if name in MODELS else stored.make()
+            path.write_bytes(pickle.dumps(value, protocol=4))

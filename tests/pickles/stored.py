@@ -1,0 +1,87 @@
+"""What each format keeps a fixture of: the first format that had it, and how to make it."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from sklearn_lssvm import LatentSSVMClusterer, PairGraph, PerSet, metrics
+from sklearn_lssvm.features import MentionPairs, RecordPairs
+from sklearn_lssvm.io import Document
+from tests.estimators.cases import make_case
+
+
+class Stored(NamedTuple):
+    first_format: int
+    make: Any
+
+
+def as_input(X):
+    """Tables are stored as dicts, as a pickled DataFrame does not open in an older pandas."""
+    return pd.DataFrame(X) if isinstance(X, dict) else X
+
+
+def estimator(name):
+    return make_case(name)[:3]
+
+
+def records():
+    rng, labels = np.random.default_rng(0), np.tile(np.arange(12), 2)
+    names = ["".join(rng.choice(list("abcdefgh "), 14)).strip() for _ in range(12)]
+    days = np.datetime64("1980-01-01") + rng.integers(9000, size=12)
+    table = {
+        "name": names + [name[:3] + "z" + name[4:] for name in names],
+        "town": rng.choice(["Leeds", "York", "Hull"], 12)[labels].tolist(),
+        "age": rng.integers(20, 60, 12)[labels].tolist(),
+        "born": days[labels].astype(str).tolist(),
+    }
+    fields = {"name": "text", "town": "category", "age": "number", "born": "date"}
+    return make_pipeline(RecordPairs(fields), LatentSSVMClusterer(random_state=0)), table, labels
+
+
+def document(first="Mr.", second="Miss", labels=(0, 1, 0, 1)):
+    tokens = f"{first} Grey met {second} Lee . He bowed and she left .".split()
+    spans, sentences = [(0, 1), (3, 4), (6, 6), (9, 9)], [0] * 6 + [1] * 6
+    return Document(tokens, spans, labels, name="meeting", part=1, sentences=sentences)
+
+
+def mentions():
+    documents = [document(), document("Mrs.", "Mr.", (0, 1, 1, 0))]
+    pipeline = make_pipeline(MentionPairs(), LatentSSVMClusterer(random_state=0))
+    return pipeline, documents, [one.labels for one in documents]
+
+
+def per_set():
+    model, X, y = estimator("bags")
+    return make_pipeline(PerSet(StandardScaler()), model), X, y
+
+
+def search(name, scorer):
+    model, X, y = estimator(name)
+    return GridSearchCV(model, {"C": [0.1, 1]}, scoring=scorer(), cv=2), X, y
+
+
+def pair_graph():
+    features = [[0.9, 1.0], [0.2, 0.0]]
+    return PairGraph(4, [(0, 1), (2, 1)], features, feature_names=["a", "b"], items="wxyz")
+
+
+#: Each makes an unfitted model with its X and y.
+MODELS = {
+    **{
+        name: Stored(1, partial(estimator, name))
+        for name in ("subclasses", "bags", "motif", "clusterer", "ranker", "own")
+    },
+    "records": Stored(1, records),
+    "mentions": Stored(1, mentions),
+    "per-set": Stored(1, per_set),
+    "ranking-search": Stored(1, partial(search, "ranker", metrics.precision_at_k_scorer)),
+    "clustering-search": Stored(1, partial(search, "clusterer", metrics.clustering_scorer)),
+}
+
+#: Each makes an object that holds data.
+VALUES = {"pair-graph": Stored(1, pair_graph), "document": Stored(1, document)}
