@@ -19,9 +19,8 @@ lint: .venv-dev/ready
 test-oldest: .venv-oldest/ready
 	.venv-oldest/bin/pytest $(PYTEST_ARGS)
 
-# Numba's cache does not tell checked code from unchecked, so this run has its own.
 test-bounds: .venv-dev/ready
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/checked-kernels .venv-dev/bin/pytest $(PYTEST_ARGS)
+	NUMBA_BOUNDSCHECK=1 .venv-dev/bin/pytest $(PYTEST_ARGS)
 
 test-install: .venv-dev/ready
 	.venv-dev/bin/pytest -m install tests/test_install.py

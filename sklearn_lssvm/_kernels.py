@@ -9,6 +9,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_lssvm._numba_hooks import NO_C_ENTRY, NO_PYTHON_ENTRY, NO_REFERENCE_COUNTS, key_cache
+from sklearn_lssvm._source import source_key
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
@@ -21,22 +24,22 @@ MOST_WORK = 2**27
 _RANGES_PER_THREAD = 4
 
 
-# A kernel allocates nothing: its caller passes the outputs and any scratch space. That lets
-# Numba leave out reference counts, whose atomic updates would cost more than a short dot product.
-# Sums may be reordered, but infinities keep their meaning.
+# A kernel allocates nothing: its caller passes the outputs and any scratch space. Sums may be
+# reordered, but infinities keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
-    "no_cfunc_wrapper": True,
-    "_nrt": False,
+    **NO_C_ENTRY,
+    **NO_REFERENCE_COUNTS,
 }
 
 
 def compiled(function: _Function, **options: Any) -> _Function:
     """Compile `function` on first use, and keep the machine code on disk where possible."""
     try:
+        key_cache(function, source_key(function.__module__))
         return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
-    except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
+    except (OSError, RuntimeError):  # There is no source to read, or no folder to write to.
         return cast(_Function, numba.njit(nogil=True, **options)(function))
 
 
@@ -47,8 +50,7 @@ def kernel(function: _Function) -> _Function:
 
 def subroutine(function: _Function) -> _Function:
     """Let kernels call `function`. It needs no entry from Python, so it compiles much faster."""
-    options = {"no_cpython_wrapper": True, **_OPTIONS}
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(_Function, numba.njit(**NO_PYTHON_ENTRY, **_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:

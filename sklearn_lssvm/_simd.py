@@ -14,9 +14,11 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
+
+from sklearn_lssvm._numba_hooks import cgutils
 
 _LANES = 8
 _FLAGS = ("reassoc", "contract", "nsz")

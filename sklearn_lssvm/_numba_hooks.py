@@ -1,0 +1,24 @@
+"""All that this package uses of Numba beyond its documented interface."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.core import cgutils
+
+__all__ = ["NO_C_ENTRY", "NO_PYTHON_ENTRY", "NO_REFERENCE_COUNTS", "cgutils", "key_cache"]
+
+#: For code that allocates nothing. An atomic update would cost more than a short dot product.
+NO_REFERENCE_COUNTS = {"_nrt": False}
+
+#: Each entry that is left out is one function less to compile.
+NO_C_ENTRY = {"no_cfunc_wrapper": True}
+NO_PYTHON_ENTRY: dict[str, Any] = {"no_cpython_wrapper": True}
+
+
+def key_cache(function: Callable[..., Any], key: str) -> None:
+    """Let only code cached under `key` stand for `function`.
+
+    Numba names the files of its cache by the qualified name. So it never even opens those of
+    another key, whose signatures may name classes that are gone.
+    """
+    function.__qualname__ += f"_{key}"
