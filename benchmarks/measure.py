@@ -10,15 +10,21 @@ from typing import Any
 import numpy as np
 
 
-def alternate(*sides: Callable[[], Any], repeats: int = 5) -> list[tuple[float, Any]]:
-    """Run the sides in turn, after a warm-up; return each one's median seconds and last result."""
+def alternate(
+    *sides: Callable[[], Any], repeats: int = 5, clock: Callable[[], float] = time.process_time
+) -> list[tuple[float, Any]]:
+    """Run the sides in turn, after a warm-up; return each one's median seconds and last result.
+
+    The seconds are this process's CPU time, which other work on the machine disturbs least. Work
+    in several threads or processes needs ``clock=time.perf_counter``.
+    """
     results = [side() for side in sides]
     seconds = np.empty((repeats, len(sides)))
     for repeat in range(repeats):
         for i, side in enumerate(sides):
-            start = time.perf_counter()
+            start = clock()
             results[i] = side()
-            seconds[repeat, i] = time.perf_counter() - start
+            seconds[repeat, i] = clock() - start
     return list(zip(np.median(seconds, axis=0).tolist(), results, strict=True))
 
 

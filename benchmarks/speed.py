@@ -1,5 +1,6 @@
 """Each job beside the specialised tool for it: time, memory and quality, on one thread each."""
 
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -25,18 +26,18 @@ from sklearn_lssvm import (
     datasets,
     metrics,
 )
-from sklearn_lssvm._sequences import letter_codes
 from sklearn_lssvm.problems.dna import Sequences
 from sklearn_lssvm.problems.motif_scan import best_sites
+from sklearn_lssvm.validation.sequences import letter_codes
 
 Row = list[Any]
 Side = Callable[[], Any]
 
 
 def compare(
-    work: str, peer: str, ours: Side, theirs: Side, quality: Callable[[Any], str], repeats: int = 5
+    work: str, peer: str, ours: Side, theirs: Side, quality: Callable[[Any], str], **timing: Any
 ) -> Row:
-    (our_time, our_result), (their_time, their_result) = alternate(ours, theirs, repeats=repeats)
+    (our_time, our_result), (their_time, their_result) = alternate(ours, theirs, **timing)
     memory = f"{peak_memory(ours):.0f} / {peak_memory(theirs):.0f}"
     qualities = f"{quality(our_result)} / {quality(their_result)}"
     times = f"{our_time:.3f} / {their_time:.3f}"
@@ -52,7 +53,7 @@ def multiclass(work: str, X: Any, y: np.ndarray, C: float, repeats: int) -> Row:
     shared = {"C": C, "tol": 1e-2, "fit_intercept": False, "random_state": 0}
     ours = partial(LatentSSVMClassifier(Subclasses(1), **shared).fit, X, y)
     theirs = partial(LinearSVC(multi_class="crammer_singer", **shared).fit, X, y)
-    return compare(f"{work}, C={C}", "LinearSVC", ours, theirs, objective, repeats)
+    return compare(f"{work}, C={C}", "LinearSVC", ours, theirs, objective, repeats=repeats)
 
 
 def documents(n_rows: int, n_words: int) -> tuple[Any, np.ndarray]:
@@ -112,7 +113,7 @@ def coreference() -> Row:
         partial(LatentSSVMClusterer().fit, X, y),
         partial(LogisticRegression().fit, pairs, same),
     )
-    return compare("50 LitBank documents", "LogisticRegression", ours, theirs, conll, 3)
+    return compare("50 LitBank documents", "LogisticRegression", ours, theirs, conll, repeats=3)
 
 
 def scan() -> Row:
@@ -126,7 +127,15 @@ def scan() -> Row:
 
 def two_jobs(work: str, model: Any, X: Any, y: Any) -> Row:
     two, one = (partial(clone(model).set_params(n_jobs=n).fit, X, y) for n in (2, 1))
-    row = compare(f"{work}, n_jobs=2", "n_jobs=1", two, one, lambda m: f"J {m.objective_:.8g}", 3)
+    row = compare(
+        f"{work}, n_jobs=2",
+        "n_jobs=1",
+        two,
+        one,
+        lambda m: f"J {m.objective_:.8g}",
+        repeats=3,
+        clock=time.perf_counter,
+    )
     assert np.array_equal(two.func.__self__.coef_, one.func.__self__.coef_)
     return row
 

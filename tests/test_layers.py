@@ -14,12 +14,16 @@ PACKAGE = Path(sklearn_lssvm.__file__).parent
 
 # A layer may import only from those before it.
 LAYERS = [
-    {"_extras", "_fitted_motif", "_kernels", "_persistence", "_simd", "_warnings"},
+    {"_extras", "_numba_hooks", "_persistence", "_sklearn_hooks", "_source", "_warnings"},
+    {"_kernels", "_simd"},
     {"solver", "sets"},
-    {"problems", "metrics"},
-    {"_sequences"},
-    {"io", "datasets", "plot", "estimators"},
-    {"features", "distributed"},
+    {"validation"},
+    {"metrics"},
+    {"problems"},
+    {"estimators"},
+    {"io", "datasets"},
+    {"motifs"},
+    {"features", "distributed", "plot"},
     {"__init__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm.datasets._arguments import Seed, check_amounts, check_counts, generator
-from sklearn_lssvm.problems.dna import BASES
+from sklearn_lssvm.validation.sequences import BASES
 
 _IUPAC = {
     **{"A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "N": "ACGT"},

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from sklearn_lssvm._kernels import compiled, inlined
-from sklearn_lssvm._sequences import as_texts, letter_codes
 from sklearn_lssvm.datasets._arguments import Seed, generator
-from sklearn_lssvm.problems.dna import AMBIGUOUS
+from sklearn_lssvm.validation.sequences import AMBIGUOUS, as_texts, letter_codes
 
 _CASE_BIT = 0x20
 

@@ -5,12 +5,12 @@ import numpy as np
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.distributed._problem import Part, ShardedProblem
 from sklearn_lssvm.distributed._shards import Data, Shards
-from sklearn_lssvm.estimators.checks import check_sample_weight
 from sklearn_lssvm.estimators.classifier import Census, check_labels, take_census
 from sklearn_lssvm.problems.bags import rough_svm
 from sklearn_lssvm.problems.subclasses import SubclassProblem, k_means
 from sklearn_lssvm.solver import Planes
 from sklearn_lssvm.solver.cutting_planes import OneSlack
+from sklearn_lssvm.validation.weights import check_sample_weight
 
 
 def census_of(shards: Shards) -> Census:

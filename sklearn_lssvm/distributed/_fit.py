@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from sklearn.base import clone
 
 from sklearn_lssvm._extras import require
+from sklearn_lssvm._sklearn_hooks import drop_callbacks
 from sklearn_lssvm.distributed._classes import ShardedBags, ShardedSubclasses, census_of
 from sklearn_lssvm.distributed._motifs import ShardedMotifs
 from sklearn_lssvm.distributed._problem import ShardedProblem, build_part
@@ -82,7 +83,7 @@ def fit(estimator: _Estimator, shards: Iterable[Any], client: Any = None) -> _Es
 
 
 def _sharded_problem(estimator: Any, shards: Shards) -> ShardedProblem:
-    estimator.__dict__.pop("_skl_callbacks", None)  # They are called here, not on the workers.
+    drop_callbacks(estimator)  # They are called here, not on the workers.
     metadata = {"census": census_of(shards)} if isinstance(estimator, LatentSSVMClassifier) else {}
     latent = getattr(estimator, "latent", None)
     if isinstance(latent, Motif):

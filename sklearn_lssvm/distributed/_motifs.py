@@ -7,16 +7,16 @@ import numpy as np
 from sklearn.base import clone
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm._sequences import letter_codes
 from sklearn_lssvm.datasets import shuffle_sequences
 from sklearn_lssvm.distributed._problem import Part, ShardedProblem, build_part
 from sklearn_lssvm.distributed._shards import Shards
-from sklearn_lssvm.problems.dna import BASES, Sequences
+from sklearn_lssvm.problems.dna import Sequences
 from sklearn_lssvm.problems.motif import MotifProblem
 from sklearn_lssvm.problems.motif_contrast import Contrast, Split, enrichment
 from sklearn_lssvm.problems.motif_features import Composition
 from sklearn_lssvm.problems.motif_scan import Sites
 from sklearn_lssvm.solver import Planes
+from sklearn_lssvm.validation.sequences import BASES, letter_codes
 
 _MOST_PROPOSALS = 4
 _N_THRESHOLDS = 256

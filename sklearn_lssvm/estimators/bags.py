@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.estimators.checks import check_sets
 from sklearn_lssvm.estimators.latent import LatentStructure, Targets, class_position
 from sklearn_lssvm.problems.bags import BagProblem, witnesses
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.validation.matrices import check_sets
 
 
 class _Stacked(NamedTuple):

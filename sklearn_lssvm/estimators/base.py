@@ -18,26 +18,22 @@ from sklearn.utils import Tags, check_random_state
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm._persistence import Versioned
+from sklearn_lssvm._sklearn_hooks import CallbackSupportMixin, has_callbacks, with_callbacks
 from sklearn_lssvm._warnings import warn
-from sklearn_lssvm.estimators.checks import (
+from sklearn_lssvm.estimators.docstrings import COMMON_SECTIONS
+from sklearn_lssvm.estimators.progress import CallbackTasks, Printer
+from sklearn_lssvm.sets import split_by_group
+from sklearn_lssvm.solver import Problem
+from sklearn_lssvm.solver.cccp import Solution
+from sklearn_lssvm.solver.cutting_planes import Limit, NSlack
+from sklearn_lssvm.solver.training import Monitors, Run, Settings, resume, train, unmonitored
+from sklearn_lssvm.validation.parameters import (
     LARGEST,
     check_flag,
     check_integer,
     check_number,
     check_option,
 )
-from sklearn_lssvm.estimators.docstrings import COMMON_SECTIONS
-from sklearn_lssvm.estimators.progress import (
-    CallbackSupportMixin,
-    CallbackTasks,
-    Printer,
-    with_callbacks,
-)
-from sklearn_lssvm.sets import split_by_group
-from sklearn_lssvm.solver import Problem
-from sklearn_lssvm.solver.cccp import Solution
-from sklearn_lssvm.solver.cutting_planes import Limit, NSlack
-from sklearn_lssvm.solver.training import Monitors, Run, Settings, resume, train, unmonitored
 
 _Self = TypeVar("_Self", bound="BaseLatentSSVM")
 
@@ -194,7 +190,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
             self_paced=self.self_paced,
             max_bytes=self.cache_size * 2**20,
             n_jobs=self.n_jobs,
-            in_process=bool(getattr(self, "_skl_callbacks", None)),
+            in_process=has_callbacks(self),
         )
 
     def _n_threads(self) -> int:

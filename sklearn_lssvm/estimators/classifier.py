@@ -15,11 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.estimators.bags import Bags
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
-from sklearn_lssvm.estimators.checks import LARGEST, check_flag, check_number, check_sample_weight
 from sklearn_lssvm.estimators.latent import LatentStructure, Targets
 from sklearn_lssvm.estimators.subclasses import Subclasses
 from sklearn_lssvm.solver import Problem
 from sklearn_lssvm.solver.cccp import Solution
+from sklearn_lssvm.validation.parameters import LARGEST, check_flag, check_number
+from sklearn_lssvm.validation.weights import check_sample_weight
 
 #: The sorted classes, and the total weight of each.
 Census = tuple[NDArray[Any], Floats]

@@ -8,21 +8,21 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
-from sklearn_lssvm.estimators.checks import (
-    LARGEST,
-    check_flag,
-    check_integer,
-    check_number,
-    check_option,
-)
 from sklearn_lssvm.estimators.graphs import PackedSets, pack_sets
-from sklearn_lssvm.estimators.layout import Layout
 from sklearn_lssvm.metrics import conll_score
 from sklearn_lssvm.problems.edge_features import PAIR_FEATURES, PairFunction
 from sklearn_lssvm.problems.forest import ForestProblem, LinkCosts
 from sklearn_lssvm.problems.spanning import Graphs
 from sklearn_lssvm.sets import number_ids
 from sklearn_lssvm.solver import Problem
+from sklearn_lssvm.validation.layouts import Layout
+from sklearn_lssvm.validation.parameters import (
+    LARGEST,
+    check_flag,
+    check_integer,
+    check_number,
+    check_option,
+)
 
 
 class LatentSSVMClusterer(BaseLatentSSVM):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, inner
-from sklearn_lssvm.metrics._ranking import Rankings
+from sklearn_lssvm.metrics.rankings import Rankings
 from sklearn_lssvm.problems.top_k import TopKProblem
 from sklearn_lssvm.solver.cccp import Solution
 

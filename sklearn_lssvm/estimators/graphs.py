@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
 from sklearn_lssvm._kernels import Ints
-from sklearn_lssvm.estimators.checks import (
+from sklearn_lssvm.problems.edge_features import EdgeFeatures, Edges, PairFunction, item_pairs
+from sklearn_lssvm.problems.spanning import Graphs
+from sklearn_lssvm.sets import PairGraph, is_list_of_sets
+from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.validation.layouts import Layout
+from sklearn_lssvm.validation.matrices import (
     as_matrix,
     check_rows,
     check_sets,
     check_values,
     stack_sets,
 )
-from sklearn_lssvm.estimators.layout import Layout
-from sklearn_lssvm.problems.edge_features import EdgeFeatures, Edges, PairFunction, item_pairs
-from sklearn_lssvm.problems.spanning import Graphs
-from sklearn_lssvm.sets import PairGraph, is_list_of_sets
-from sklearn_lssvm.solver import Rows
 
 #: Items or edges, over all sets. Training takes about 40 bytes an edge, besides stored features.
 MOST_EDGES = 100_000_000

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from sklearn_lssvm._kernels import Floats, inner
 from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
-from sklearn_lssvm.estimators.checks import check_sample_weight
 from sklearn_lssvm.estimators.latent_problem import LatentProblem, check_samples, checked_clone
 from sklearn_lssvm.problems.user.calls import (
     Answer,
@@ -28,6 +27,7 @@ from sklearn_lssvm.problems.user.length import find_length
 from sklearn_lssvm.problems.user.oracle import OracleProblem
 from sklearn_lssvm.problems.user.vectors import score
 from sklearn_lssvm.solver.cccp import Solution
+from sklearn_lssvm.validation.weights import check_sample_weight
 
 
 class LatentSSVM(BaseLatentSSVM):

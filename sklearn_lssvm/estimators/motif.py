@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm._sequences import as_texts, letter_codes
 from sklearn_lssvm._warnings import warn
-from sklearn_lssvm.estimators.checks import (
+from sklearn_lssvm.estimators.latent import LatentStructure, Targets, class_position
+from sklearn_lssvm.problems.dna import LONGEST_WORD, Sequences
+from sklearn_lssvm.problems.motif import MotifProblem, positive_scores
+from sklearn_lssvm.problems.motif_contrast import Contrast
+from sklearn_lssvm.problems.motif_features import MARKOV_SCALE, Composition, SiteFeatures
+from sklearn_lssvm.validation.parameters import (
     LARGEST,
     check_flag,
     check_integer,
     check_number,
     check_option,
 )
-from sklearn_lssvm.estimators.latent import LatentStructure, Targets, class_position
-from sklearn_lssvm.problems.dna import BASES, LONGEST_WORD, Sequences
-from sklearn_lssvm.problems.motif import MotifProblem, positive_scores
-from sklearn_lssvm.problems.motif_contrast import Contrast
-from sklearn_lssvm.problems.motif_features import MARKOV_SCALE, Composition, SiteFeatures
+from sklearn_lssvm.validation.sequences import BASES, as_texts, letter_codes
 
 _SITE = np.dtype([("start", np.int64), ("strand", np.int8), ("score", np.float64)])
 

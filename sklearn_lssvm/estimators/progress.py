@@ -4,17 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from sklearn_lssvm._sklearn_hooks import root_task
 from sklearn_lssvm.solver.cccp import Monitor, Solution
-
-try:
-    from sklearn.callback import CallbackSupportMixin, with_callbacks
-except ImportError:  # Callbacks came with scikit-learn 1.9.
-
-    class CallbackSupportMixin:  # type: ignore[no-redef]
-        pass
-
-    def with_callbacks(method: Any) -> Any:
-        return method
 
 
 class Printer(Monitor):
@@ -42,10 +33,8 @@ class CallbackTasks:
         self, estimator: Any, fitted: Callable[[Solution], dict[str, Any]], n_init: int, **data: Any
     ) -> None:
         self._estimator, self._fitted, self._n_init, self._data = estimator, fitted, n_init, data
-        self.root = estimator._init_callback_context(
-            max_subtasks=n_init if n_init > 1 else estimator.max_iter,
-            sequential_subtasks=n_init == 1,
-        )
+        n_subtasks = n_init if n_init > 1 else estimator.max_iter
+        self.root = root_task(estimator, max_subtasks=n_subtasks, sequential=n_init == 1)
         self.begin(self.root)
 
     def begin(self, task: Any) -> None:

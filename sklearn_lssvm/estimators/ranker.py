@@ -11,21 +11,14 @@ from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.estimators import collapse
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
-from sklearn_lssvm.estimators.checks import (
-    LARGEST,
-    check_integer,
-    check_number,
-    check_option,
-    check_rows,
-    check_sets,
-)
-from sklearn_lssvm.estimators.layout import Layout
 from sklearn_lssvm.metrics import precision_at_k
-from sklearn_lssvm.metrics._scorers import TWO_WAYS_OUT
 from sklearn_lssvm.problems.top_k import TopKProblem, top_k
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.solver import Rows
 from sklearn_lssvm.solver.cccp import Solution
+from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT, Layout
+from sklearn_lssvm.validation.matrices import check_rows, check_sets
+from sklearn_lssvm.validation.parameters import LARGEST, check_cutoff, check_option
 
 
 class LatentSSVMRanker(BaseLatentSSVM):
@@ -190,7 +183,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
             For each query, in order of first appearance, up to k indices into its own
             documents, best first. For flat rows without `groups`, the one query's array.
         """
-        self._check_cutoff()
+        check_cutoff(self.k, self.min_relevance)
         scores, layout = self._scores(X, groups)
         first = None if y is None else _grades(y, layout) >= self.min_relevance
         chosen, ptr = top_k(scores, first, layout.order, layout.ptr, int(self.k), self._n_threads())
@@ -217,7 +210,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
         float
             From 0 to 1.
         """
-        self._check_cutoff()
+        check_cutoff(self.k, self.min_relevance)
         scores, layout = self._scores(X, groups)
         layout.require_groups(self._fitted_with_groups_)
         _warn_if_one_query(layout)
@@ -231,7 +224,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
         )
 
     def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> TopKProblem:
-        self._check_cutoff()
+        check_cutoff(self.k, self.min_relevance)
         documents, layout = self._check_queries(X, metadata.get("groups"), reset=True)
         grades = _grades(y, layout)
         relevant = grades >= self.min_relevance
@@ -252,10 +245,6 @@ class LatentSSVMRanker(BaseLatentSSVM):
             )
         _warn_if_one_query(layout)
         return problem
-
-    def _check_cutoff(self) -> None:
-        check_integer("k", self.k, 1, 2**31)
-        check_number("min_relevance", self.min_relevance)
 
     def _check_queries(self, X: Any, groups: Any, *, reset: bool) -> tuple[Rows, Layout]:
         if is_list_of_sets(X) or getattr(X, "ndim", 0) == 3:

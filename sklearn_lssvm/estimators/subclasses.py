@@ -6,11 +6,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.estimators.checks import check_integer, check_rows
 from sklearn_lssvm.estimators.latent import LatentStructure, Targets
 from sklearn_lssvm.problems.subclasses import SubclassProblem, state_scores
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.validation.matrices import check_rows
+from sklearn_lssvm.validation.parameters import check_integer
 
 
 class Subclasses(LatentStructure):

@@ -1,13 +1,14 @@
 """Lists of candidate pairs: their normal form, their size limit, and how much truth they keep."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
+
+from sklearn_lssvm.validation.parameters import check_integer
 
 Edges = NDArray[np.int32]
 
@@ -16,11 +17,8 @@ MAX_PAIRS = 20_000_000
 
 def check_reach(value: Any, parameter: str) -> None:
     """Check a parameter that says how many others an item is paired with."""
-    is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
-    if value is not None and not is_count:
-        raise ValueError(
-            f"{parameter} must be a positive integer, or None for all pairs, got {value!r}."
-        )
+    if value is not None:
+        check_integer(f"{parameter}, unless it is None for all pairs,", value, 1)
 
 
 def check_size(n_pairs: int, parameter: str, place: str) -> None:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
+from sklearn_lssvm._persistence import Versioned
 from sklearn_lssvm.features._candidates import (
     Edges,
     check_reach,
@@ -29,7 +30,7 @@ from sklearn_lssvm.sets import PairGraph, number_ids
 _FAR_MATCHES = 5
 
 
-class MentionPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class MentionPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn English documents into graphs with binary features on pairs of mentions.
 
     The features follow Ng and Cardie (2002), and are computed by rule from tokens and mention

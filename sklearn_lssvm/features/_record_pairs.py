@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._extras import require
+from sklearn_lssvm._persistence import Versioned
 from sklearn_lssvm._warnings import warn
 from sklearn_lssvm.features._blocking import candidate_pairs, whole_records
 from sklearn_lssvm.features._candidates import Edges, check_reach, check_size, count_true_pairs
@@ -20,7 +21,7 @@ from sklearn_lssvm.sets import PairGraph, number_ids
 _MISSING = ("one missing", "both missing")
 
 
-class RecordPairs(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn tables into graphs with similarities on the pairs of records that may be duplicates.
 
     Similarities run from -1 (nothing in common) to 1 (the same). They are 0 where a value is

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from sklearn_lssvm._fitted_motif import fitted_motif
-from sklearn_lssvm._sequences import as_texts
 from sklearn_lssvm.io._motif_matrices import motif_names
 from sklearn_lssvm.io._text import FilePath, one_word, write_lines
+from sklearn_lssvm.validation.motifs import fitted_motif
+from sklearn_lssvm.validation.sequences import as_texts
 
 _REGION = re.compile(
     r"""

@@ -6,8 +6,10 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sklearn_lssvm._persistence import Versioned
 
-class Document:
+
+class Document(Versioned):
     """The tokens of a text, the spans that mention something, and which of those corefer.
 
     A list of documents is the ``X`` of :class:`~sklearn_lssvm.features.MentionPairs`, and

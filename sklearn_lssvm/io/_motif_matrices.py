@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm._fitted_motif import fitted_motif
 from sklearn_lssvm.io._text import FilePath, write_lines
-from sklearn_lssvm.problems.dna import BASES
+from sklearn_lssvm.validation.motifs import fitted_motif
+from sklearn_lssvm.validation.sequences import BASES
 
 
 def write_meme(path: FilePath, classifier: Any) -> None:

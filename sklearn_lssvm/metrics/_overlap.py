@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sklearn_lssvm.metrics._layout import grouped_rows, holds_sets, paired_sets
-from sklearn_lssvm.sets import number_ids
+from sklearn_lssvm.sets import is_list_of_sets, number_ids
+from sklearn_lssvm.validation.layouts import grouped_rows, paired_sets
 
 _NAMES = ("labels_true", "labels_pred")
 _ABSENT = -1
@@ -38,7 +38,7 @@ def overlap(
     """Tabulate two clusterings in any layout, in memory proportional to the number of items."""
     if groups is None:
         pairs, weights = paired_sets(labels_true, labels_pred, _NAMES, sample_weight)
-        place = " of set {}" if holds_sets(labels_true) else ""
+        place = " of set {}" if is_list_of_sets(labels_true, of_labels=True) else ""
         sets = [_number_labels(*pair, place.format(index)) for index, pair in enumerate(pairs)]
         true, pred = np.concatenate(sets, axis=1)
         set_of_item = np.repeat(np.arange(len(sets)), [one.shape[1] for one in sets])

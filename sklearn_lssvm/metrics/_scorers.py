@@ -6,12 +6,10 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier
-from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest
 
+from sklearn_lssvm._sklearn_hooks import TakesWeights
 from sklearn_lssvm.metrics._clustering import (
     b_cubed,
     ceaf_e,
@@ -22,9 +20,12 @@ from sklearn_lssvm.metrics._clustering import (
     pair_loss,
     pairwise,
 )
-from sklearn_lssvm.metrics._layout import holds_sets
-from sklearn_lssvm.metrics._ranking import check_cutoff, precision_at_k
+from sklearn_lssvm.metrics._ranking import precision_at_k
+from sklearn_lssvm.metrics.rankings import document_scores
 from sklearn_lssvm.sets import is_list_of_sets
+from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT
+from sklearn_lssvm.validation.models import final_step
+from sklearn_lssvm.validation.parameters import check_cutoff, check_option
 
 _CLUSTERING_SCORES: dict[str, tuple[Callable[..., Any], Callable[[Any], float]]] = {
     "conll": (conll_score, lambda score: score),
@@ -36,12 +37,6 @@ _CLUSTERING_SCORES: dict[str, tuple[Callable[..., Any], Callable[[Any], float]]]
     "neg_mitre_loss": (mitre_loss, lambda loss: -loss),
     "neg_pair_loss": (pair_loss, lambda loss: -loss),
 }
-
-TWO_WAYS_OUT = (
-    "Either call sklearn.set_config(enable_metadata_routing=True) and pass groups=ids to a "
-    "search's fit, or params={'groups': ids} to cross_validate; or turn the rows into a list of "
-    "sets with X, y = sklearn_lssvm.split_by_group(X, y, groups=ids)."
-)
 
 
 def precision_at_k_scorer(k: int = 5, *, min_relevance: float = 1) -> Callable[..., float]:
@@ -120,12 +115,11 @@ def clustering_scorer(metric: str = "conll") -> Callable[..., float]:
     >>> clustering_scorer("b_cubed")(KMeans(2, random_state=0).fit(X), X, ["a", "a", "b", "b"])
     1.0
     """
-    if not isinstance(metric, str) or metric not in _CLUSTERING_SCORES:
-        raise ValueError(f"metric must be one of {list(_CLUSTERING_SCORES)}, got {metric!r}.")
+    check_option("metric", metric, _CLUSTERING_SCORES)
     return _ClusteringScorer(metric)
 
 
-class _SetScorer:
+class _SetScorer(TakesWeights):
     """The side of a scorer that scikit-learn's metadata routing talks to."""
 
     def __init__(self) -> None:
@@ -146,10 +140,6 @@ class _SetScorer:
             routing.score.add_request(param=name, alias=alias)
         return routing
 
-    def _accept_sample_weight(self) -> bool:
-        # Without routing, a weighted search over several metrics asks this of every scorer.
-        return True
-
 
 class _PrecisionScorer(_SetScorer):
     def __init__(self, k: int, min_relevance: float) -> None:
@@ -169,7 +159,7 @@ class _PrecisionScorer(_SetScorer):
         groups: Any = None,
         sample_weight: ArrayLike | None = None,
     ) -> float:
-        if groups is None and not holds_sets(y):
+        if groups is None and not is_list_of_sets(y, of_labels=True):
             raise ValueError(
                 f"{self!r} got flat rows without groups, so it cannot tell the queries apart. "
                 + TWO_WAYS_OUT
@@ -202,7 +192,7 @@ class _ClusteringScorer(_SetScorer):
         sample_weight: ArrayLike | None = None,
     ) -> float:
         # With a list of sets, groups can only be meant for the splitter.
-        groups = None if holds_sets(y) else groups
+        groups = None if is_list_of_sets(y, of_labels=True) else groups
         # A search's own predict would not pass groups on.
         estimator = getattr(estimator, "best_estimator_", estimator)
         if groups is not None and "groups" in signature(final_step(estimator).predict).parameters:
@@ -211,38 +201,3 @@ class _ClusteringScorer(_SetScorer):
             labels = estimator.predict(X)
         measure, to_score = _CLUSTERING_SCORES[self.metric]
         return to_score(measure(y, labels, groups=groups, sample_weight=sample_weight))
-
-
-def final_step(estimator: Any) -> Any:
-    """Return the model at the end of any nest of fitted searches and pipelines."""
-    if isinstance(estimator, Pipeline):
-        return final_step(estimator[-1])
-    if hasattr(estimator, "best_estimator_"):
-        return final_step(estimator.best_estimator_)
-    return estimator
-
-
-def document_scores(estimator: Any, X: Any) -> Any:
-    """Score every document with any estimator, and return the scores in the layout of `X`."""
-    if not is_list_of_sets(X) and getattr(X, "ndim", 2) != 3:
-        return _scores(estimator, X)
-    try:
-        scores = _scores(estimator, X)
-        if holds_sets(scores):
-            return scores
-    except (TypeError, ValueError):
-        pass  # The estimator takes only flat rows. Any other fault comes up again below.
-    return [_scores(estimator, query) if np.shape(query)[0] else np.empty(0) for query in X]
-
-
-def _scores(estimator: Any, X: Any) -> Any:
-    if not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
-        return estimator.predict(X)
-    if len(estimator.classes_) != 2:
-        raise ValueError(
-            f"A classifier of {len(estimator.classes_)} classes gives no single score to rank by. "
-            "Fit it on y >= min_relevance, or use a regressor."
-        )
-    if hasattr(estimator, "decision_function"):
-        return estimator.decision_function(X)
-    return estimator.predict_proba(X)[:, 1]

@@ -9,10 +9,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._warnings import warn
-from sklearn_lssvm.metrics._layout import holds_sets
-from sklearn_lssvm.metrics._ranking import Rankings, check_cutoff
-from sklearn_lssvm.metrics._scorers import document_scores, final_step
+from sklearn_lssvm.metrics.rankings import Rankings, document_scores
 from sklearn_lssvm.plot._style import GREY, open_axes
+from sklearn_lssvm.sets import is_list_of_sets
+from sklearn_lssvm.validation.models import final_step
+from sklearn_lssvm.validation.parameters import check_cutoff
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -114,7 +115,7 @@ def precision_curve(
     if min_relevance is None:
         min_relevance = getattr(model, "min_relevance", 1)
     check_cutoff(1 if max_k is None else max_k, min_relevance, name="max_k")
-    if groups is None and not holds_sets(y):
+    if groups is None and not is_list_of_sets(y, of_labels=True):
         warn(
             "precision_curve got flat rows without groups, and takes them as one query. Pass "
             "groups=, or a list of queries."

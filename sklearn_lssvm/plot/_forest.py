@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sklearn_lssvm.metrics._layout import holds_sets
 from sklearn_lssvm.plot._style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, open_axes
-from sklearn_lssvm.sets import number_ids
+from sklearn_lssvm.sets import is_list_of_sets, number_ids
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,7 +58,7 @@ def forest(
     >>> [text.get_text() for text in ax.texts]
     ['Ada', 'Babbage', 'he', 'her']
     """
-    if holds_sets(labels):
+    if is_list_of_sets(labels, of_labels=True):
         raise ValueError("forest draws one set, but got a list of them. Pass links[i], labels[i].")
     clusters = number_ids(labels, "labels")
     if len(clusters) > _MAX_ITEMS:

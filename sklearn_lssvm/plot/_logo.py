@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import entr
 
-from sklearn_lssvm._fitted_motif import fitted_motif
 from sklearn_lssvm.plot._style import BLUE, GREEN, ORANGE, RED, open_axes
+from sklearn_lssvm.validation.motifs import fitted_motif
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,21 +8,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sklearn_lssvm._kernels import Floats, Ints, frozen, inlined, kernel
+from sklearn_lssvm.validation.sequences import AMBIGUOUS
 
-BASES = "ACGT"
-AMBIGUOUS, INVALID = 4, 5
 LONGEST_WORD = 8  # bases in 16 bits
-
-
-def _letter_codes() -> NDArray[np.uint8]:
-    codes = np.full(256, INVALID, np.uint8)
-    for code, letters in enumerate(["A", "C", "G", "TU", "RYSWKMBDHVN"]):
-        codes[list((letters + letters.lower()).encode())] = code
-    return codes
-
-
-#: For each byte, its position in `BASES`, or `AMBIGUOUS` for another IUPAC code, or `INVALID`.
-LETTER_CODES = _letter_codes()
 
 
 class Sequences(NamedTuple):
@@ -40,7 +28,7 @@ class Sequences(NamedTuple):
 
     @classmethod
     def pack(cls, codes: NDArray[np.uint8], ptr: Ints) -> "Sequences":
-        """Pack the `LETTER_CODES` of sequences, none of which may be `INVALID`."""
+        """Pack the `letter_codes` of sequences."""
         bases = np.append(codes & 3, np.zeros(2 * LONGEST_WORD - 1, np.uint8))
         pairs = bases[:-1] * 4 + bases[1:]
         fours = pairs[:-2] * 16 + pairs[2:]

@@ -1,4 +1,4 @@
-"""The flat layout: rows with one group id each."""
+"""The two layouts of sets: a list, or flat rows with one group id each."""
 
 from collections.abc import Mapping, Set
 from itertools import pairwise
@@ -6,9 +6,41 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Indices = NDArray[np.int64]
+
+
+def is_list_of_sets(values: Any, *, of_labels: bool = False) -> bool:
+    """Whether the elements of `values` are whole sets.
+
+    A set of features has at least two axes: a matrix, a frame, a 3-D array or a `PairGraph`. A set
+    `of_labels` has one, so a matrix of labels is a list of sets, unless it is a column or a frame.
+    """
+    if getattr(values, "ndim", 1) != 1 or hasattr(values, "columns"):
+        is_array = not hasattr(values, "columns") and values.ndim > 1
+        return of_labels and is_array and values.shape[1] != 1
+    if isinstance(values, Mapping) or not hasattr(values, "__len__"):
+        return False
+    for element in values:
+        if of_labels or not _is_empty_vector(element):  # That could be a set or a row.
+            return n_axes(element, of_labels=of_labels) > (not of_labels)
+    return len(values) > 0
+
+
+def n_axes(value: Any, *, of_labels: bool = False) -> int:
+    """Count the levels of nesting. Among labels, a tuple is one label and a mapping one level."""
+    if hasattr(value, "n_items") or hasattr(value, "columns"):
+        return 2
+    if of_labels and isinstance(value, tuple | Mapping | range):
+        return int(not isinstance(value, tuple))
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1:
+        return 1 + n_axes(next(iter(value), None))
+    return getattr(value, "ndim", 0)
+
+
+def _is_empty_vector(value: Any) -> bool:
+    return n_axes(value) == 1 and not np.shape(value)[0]
 
 
 def number_ids(ids: Any, name: str) -> Indices:
@@ -81,39 +113,6 @@ def group_rows(groups: Any, n_rows: int) -> tuple[Indices, Indices]:
         raise ValueError(message)
     order = np.argsort(codes, kind="stable").astype(np.int64, copy=False)
     return order, np.concatenate([[0], np.cumsum(np.bincount(codes))]).astype(np.int64)
-
-
-def group_weights(
-    sample_weight: ArrayLike | None, order: Indices, ptr: Indices
-) -> NDArray[np.float64]:
-    """Turn weights per row into weights per group. `None` gives ones; a number is repeated."""
-    if sample_weight is None:
-        return np.ones(len(ptr) - 1)
-    weights = np.asarray(sample_weight, dtype=np.float64)
-    if weights.ndim == 0:
-        weights = np.full(len(order), weights)
-    if weights.shape != order.shape:
-        raise ValueError(
-            "With flat rows, sample_weight must hold one weight per row, equal within a group: "
-            f"got shape {weights.shape} for {len(order)} rows."
-        )
-    invalid = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
-    if len(invalid):
-        raise ValueError(
-            "sample_weight must not be negative, NaN or infinity, but "
-            f"row {invalid[0]} has {weights[invalid[0]]}."
-        )
-    first_rows = order[ptr[:-1]]
-    leaders = np.repeat(first_rows, np.diff(ptr))
-    unequal = np.flatnonzero(weights[order] != weights[leaders])
-    if len(unequal):
-        first, other = leaders[unequal[0]], order[unequal[0]]
-        raise ValueError(
-            "sample_weight must be equal within a group, because a whole group is one sample: "
-            f"rows {first} and {other} share a group but weigh {weights[first]} and "
-            f"{weights[other]}."
-        )
-    return weights[first_rows]
 
 
 def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, list]:

@@ -10,13 +10,14 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
+from sklearn_lssvm._persistence import Versioned
 from sklearn_lssvm.sets._groups import number_ids
 
 # The key i * n_items + j of a pair has to fit in 64 bits.
 _MAX_ITEMS = 2**31 - 1
 
 
-class PairGraph:
+class PairGraph(Versioned):
     """One set of items to cluster, with features on the pairs that may be linked.
 
     A list of graphs is an `X` for :class:`LatentSSVMClusterer`. One graph alone is one set.

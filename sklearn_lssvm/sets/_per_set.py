@@ -12,13 +12,15 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._extras import require
-from sklearn_lssvm.sets._groups import label_array, number_ids
-from sklearn_lssvm.sets._layout import is_list_of_sets
+from sklearn_lssvm._persistence import Versioned
+from sklearn_lssvm.sets._groups import is_list_of_sets, label_array, number_ids
 from sklearn_lssvm.sets._pair_graph import PairGraph
 
 
 # scikit-learn's wrapping of outputs would take a list of sets for one table.
-class PerSet(MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class PerSet(
+    Versioned, MetaEstimatorMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):  # type: ignore[call-arg]
     """Fit a transformer on the rows of all sets together, and apply it to each set.
 
     This brings scalers, encoders and kernel approximations into a ``Pipeline`` whose samples are

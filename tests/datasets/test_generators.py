@@ -112,7 +112,7 @@ def test_without_noise_one_direction_ranks_every_query():
         (make_bags, {"separation": np.nan}, "separation must be a finite number"),
         (make_motif_sequences, {"motif": "PEPTIDE"}, "IUPAC"),
         (make_motif_sequences, {"length": 5}, "length must be an integer of at least 11"),
-        (make_motif_sequences, {"mutation_rate": 5}, "0 to 1, got 5"),
+        (make_motif_sequences, {"mutation_rate": 5}, "at least 0 and at most 1, got 5"),
         (make_cluster_sets, {"n_clusters": 31}, "n_items must be an integer of at least 31"),
         (make_queries, {"n_documents": 3}, "n_documents must be an integer of at least 5"),
         (make_queries, {"random_state": "seed"}, "random_state must be"),

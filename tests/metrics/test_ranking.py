@@ -56,8 +56,8 @@ def test_ties_are_averaged_over_every_order_of_the_rows(k):
 @pytest.mark.parametrize(
     ("y", "scores", "options", "message"),
     [
-        ([1, 0], [1, 0], {"k": 0}, "k must be a positive integer"),
-        ([1, 0], [1, 0], {"k": 1.5}, "k must be a positive integer"),
+        ([1, 0], [1, 0], {"k": 0}, "k must be an integer from 1"),
+        ([1, 0], [1, 0], {"k": 1.5}, "k must be an integer from 1"),
         ([1, 0], [1, 0], {"min_relevance": np.nan}, "min_relevance"),
         ([1, 0], [1, np.nan], {}, "y_score is NaN at position 1"),
         ([[1], [np.nan]], [[1], [0]], {}, "y_true of query 1 is NaN"),

@@ -12,9 +12,10 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from sklearn.base import clone
 from sklearn.exceptions import InconsistentVersionWarning
 
-from sklearn_lssvm import _persistence
+from sklearn_lssvm import LatentSSVMRanker, PerSet, _persistence
+from sklearn_lssvm.features import MentionPairs, RecordPairs
 from tests.estimators.cases import NAMES, every_case, fitted_names, flat, make_case
-from tests.pickles.stored import MODELS, VALUES, as_input
+from tests.pickles.stored import MODELS, VALUES, as_input, document, pair_graph
 
 HERE = Path(__file__).parent
 
@@ -96,9 +97,13 @@ def test_an_opened_model_can_be_trained_further(name):
     assert opened.fit(X, y).objective_ <= estimator.objective_ * (1 + 1e-9)
 
 
-def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
+@pytest.mark.parametrize(
+    "value",
+    [LatentSSVMRanker(), PerSet(None), RecordPairs(), MentionPairs(), pair_graph(), document()],
+)
+def test_a_pickle_from_a_later_release_is_refused(value, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(_persistence, "FORMAT_VERSION", 99)
-        stored = pickle.dumps(make_case("ranker").estimator)
+        stored = pickle.dumps(value)
     with pytest.raises(ValueError, match=r"saved in format 99.*Upgrade"):
         pickle.loads(stored)

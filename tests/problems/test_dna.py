@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from Bio.Seq import reverse_complement
 
-from sklearn_lssvm._sequences import letter_codes
 from sklearn_lssvm.problems.dna import Sequences, word_columns
 from sklearn_lssvm.problems.motif_scan import best_sites
+from sklearn_lssvm.validation.sequences import letter_codes
 
 TEXTS = ["", "NACGTTGCANNGGATCCATTAGCAGGN", "", "TTGACGCGTAAAAAAAAAAC", "NN", "G", ""]
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 
-from sklearn_lssvm.sets import group_rows, group_weights, split_by_group
+from sklearn_lssvm.sets import group_rows, split_by_group
 
 
 @pytest.mark.parametrize(
@@ -44,27 +44,6 @@ def test_groups_are_numbered_by_first_appearance(groups):
 def test_bad_groups_are_named(groups, message):
     with pytest.raises(ValueError, match=message):
         group_rows(groups, 4)
-
-
-@pytest.mark.parametrize(
-    ("weights", "expected"), [([2, 0, 2], [2, 0]), (None, [1, 1]), (3, [3, 3])]
-)
-def test_weights_per_row_become_weights_per_group(weights, expected):
-    assert group_weights(weights, *group_rows(list("bab"), 3)).tolist() == expected
-
-
-@pytest.mark.parametrize(
-    ("weights", "message"),
-    [
-        ([1, 1, 2], "rows 0 and 2 share a group"),
-        ([1, 1], "one weight per row"),
-        ([1, np.nan, 1], "row 1 has nan"),
-        ([1, -1, 1], "row 1 has -1"),
-    ],
-)
-def test_bad_weights_are_named(weights, message):
-    with pytest.raises(ValueError, match=message):
-        group_weights(weights, *group_rows(list("bab"), 3))
 
 
 @pytest.mark.parametrize("container", [np.array, sp.coo_matrix, sp.csc_array, pd.DataFrame])

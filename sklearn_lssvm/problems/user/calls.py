@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
 from sklearn_lssvm._kernels import Floats, frozen
-from sklearn_lssvm.problems.user.vectors import LARGEST
+from sklearn_lssvm.validation.parameters import LARGEST
 
 #: A (y, h).
 Answer = tuple[Any, Any]

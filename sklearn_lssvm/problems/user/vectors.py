@@ -10,9 +10,7 @@ from scipy import sparse
 
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.solver import Rows
-
-#: Bounds a loss and the norm of a Φ, so that no product of them can overflow.
-LARGEST = 1e30
+from sklearn_lssvm.validation.parameters import LARGEST
 
 
 class Vector(NamedTuple):

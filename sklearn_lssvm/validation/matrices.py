@@ -1,7 +1,5 @@
-"""Checks of parameters and input. The layers below the estimators trust what passes here."""
+"""Checks of matrices of features, alone or as a list of sets."""
 
-from collections.abc import Collection
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,63 +7,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
-from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm._kernels import Ints
 from sklearn_lssvm.solver import NATIVE_DTYPES
-
-#: Bounds features, sample weights and C, so that no product of them can overflow.
-LARGEST = 1e30
+from sklearn_lssvm.validation.parameters import LARGEST
 
 _MATRIX = {"accept_sparse": "csr", "dtype": NATIVE_DTYPES, "ensure_all_finite": False}
-
-
-def check_number(
-    name: str, value: Any, low: float = -np.inf, high: float = np.inf, *, above: bool = False
-) -> None:
-    """Require a finite number from `low` (or `above` it) to `high`."""
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if not (is_number and np.isfinite(value) and low <= value <= high) or (above and value == low):
-        bounds = [f"{'above' if above else 'at least'} {low:g}"] * bool(low > -np.inf)
-        bounds += [f"at most {high:g}"] * bool(high < np.inf)
-        wanted = " ".join(["a finite number", " and ".join(bounds)]).strip()
-        raise ValueError(f"{name} must be {wanted}, got {value!r}.")
-
-
-def check_integer(name: str, value: Any, low: int, high: int | None = None) -> None:
-    is_integer = isinstance(value, Integral) and not isinstance(value, bool)
-    if not is_integer or value < low or (high is not None and value > high):
-        bounds = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise ValueError(f"{name} must be an integer {bounds}, got {value!r}.")
-
-
-def check_flag(name: str, value: Any) -> None:
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, got {value!r}.")
-
-
-def check_option(name: str, value: Any, options: Collection[str]) -> None:
-    if not (isinstance(value, str) and value in options):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}.")
-
-
-def check_sample_weight(sample_weight: Any, n_samples: int, sample: str = "sample") -> Floats:
-    """Return one weight for each sample: none negative, and not all zero."""
-    weights = np.array(1.0 if sample_weight is None else sample_weight, dtype=np.float64)
-    if weights.ndim == 0:
-        weights = np.full(n_samples, weights)
-    if weights.shape != (n_samples,):
-        raise ValueError(
-            f"sample_weight must hold one weight for each {sample}, so shape ({n_samples},), "
-            f"got {weights.shape}."
-        )
-    invalid = np.flatnonzero(~((weights >= 0) & (weights <= LARGEST)))
-    if len(invalid):
-        raise ValueError(
-            f"sample_weight must be from 0 to {LARGEST:g}, with no NaN or infinity, but {sample} "
-            f"{invalid[0]} has {weights[invalid[0]]}."
-        )
-    if not weights.any():
-        raise ValueError("Every sample weight is zero: at least one must be positive.")
-    return weights
 
 
 def check_rows(estimator: BaseEstimator, X: Any, *, reset: bool) -> Any:

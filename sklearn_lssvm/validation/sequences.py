@@ -7,7 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._kernels import Ints
-from sklearn_lssvm.problems.dna import INVALID, LETTER_CODES
+
+BASES = "ACGT"
+AMBIGUOUS, INVALID = 4, 5
+
+
+def _letter_codes() -> NDArray[np.uint8]:
+    codes = np.full(256, INVALID, np.uint8)
+    for code, letters in enumerate(["A", "C", "G", "TU", "RYSWKMBDHVN"]):
+        codes[list((letters + letters.lower()).encode())] = code
+    return codes
+
+
+#: For each byte, its position in `BASES`, or `AMBIGUOUS` for another IUPAC code, or `INVALID`.
+LETTER_CODES = _letter_codes()
 
 
 def as_texts(sequences: Any, name: str) -> list[str]:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import Pipeline
+
+from sklearn_lssvm.validation.models import final_step
 
 
 def fitted_motif(classifier: Any) -> Any:
@@ -12,11 +13,7 @@ def fitted_motif(classifier: Any) -> Any:
     Raises `NotFittedError`, which is a `ValueError`, before `fit`, and `ValueError` for a model
     of anything but a motif.
     """
-    if hasattr(classifier, "best_estimator_"):
-        return fitted_motif(classifier.best_estimator_)
-    if isinstance(classifier, Pipeline):
-        return fitted_motif(classifier[-1])
-
+    classifier = final_step(classifier)
     given = type(classifier).__name__
     if hasattr(classifier, "latent_"):
         if hasattr(classifier.latent_, "frequencies_"):

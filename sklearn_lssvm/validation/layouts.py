@@ -1,5 +1,6 @@
-"""The two layouts for sets, as the clusterer and the ranker read them and answer in them."""
+"""The two layouts for sets, as estimators and metrics read them and answer in them."""
 
+from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,9 +8,14 @@ from numpy.typing import NDArray
 
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm._warnings import warn
-from sklearn_lssvm.estimators.checks import check_sample_weight
-from sklearn_lssvm.metrics._scorers import TWO_WAYS_OUT
-from sklearn_lssvm.sets import group_rows, group_weights
+from sklearn_lssvm.sets import group_rows, is_list_of_sets, n_axes
+from sklearn_lssvm.validation.weights import check_sample_weight, group_weights
+
+TWO_WAYS_OUT = (
+    "Either call sklearn.set_config(enable_metadata_routing=True) and pass groups=ids to a "
+    "search's fit, or params={'groups': ids} to cross_validate; or turn the rows into a list of "
+    "sets with X, y = sklearn_lssvm.split_by_group(X, y, groups=ids)."
+)
 
 
 class Layout(NamedTuple):
@@ -76,9 +82,9 @@ class Layout(NamedTuple):
         """Return a weight for each set, from weights for a list's sets or for flat rows."""
         if self.is_list:
             return check_sample_weight(sample_weight, len(self.ptr) - 1, kind)
-        by_row = check_sample_weight(sample_weight, len(self.order), "row")
         if self.is_grouped:
-            return group_weights(by_row, self.order, self.ptr)
+            return group_weights(sample_weight, self.order, self.ptr)
+        by_row = check_sample_weight(sample_weight, len(self.order), "row")
         if np.ptp(by_row):
             warn(
                 f"Without groups all rows are one {kind}, which has one weight: the mean of "
@@ -92,3 +98,58 @@ class Layout(NamedTuple):
             raise ValueError(
                 f"This model was fitted with groups, but score got none. {TWO_WAYS_OUT}"
             )
+
+
+def paired_sets(
+    true: Any, predicted: Any, names: tuple[str, str], sample_weight: Any
+) -> tuple[list[tuple[Any, Any]], Floats]:
+    """Pair up one set or a list of sets from each side, and return the weights of the sets."""
+    for values, name in zip((true, predicted), names, strict=True):
+        if isinstance(values, str | bytes | Set) or not hasattr(values, "__len__"):
+            raise ValueError(f"{name} must be an array or a list of arrays, got {values!r:.60}.")
+    is_list = is_list_of_sets(true, of_labels=True)
+    if is_list != is_list_of_sets(predicted, of_labels=True):
+        many, one = names if is_list else names[::-1]
+        raise ValueError(f"{many} is a list of sets, but {one} is not. Give both in one layout.")
+    if not is_list:
+        _check_lengths(true, predicted, names, "")
+        if len(true):  # A lone set's weight, given once or for each row, changes no ratio.
+            n_weights = 1 if np.size(sample_weight) == 1 else len(true)
+            group_weights(sample_weight, np.arange(n_weights), np.array([0, n_weights]))
+        return [(true, predicted)], np.ones(1)
+    if len(true) != len(predicted):
+        raise ValueError(f"{names[0]} has {len(true)} sets, but {names[1]} has {len(predicted)}.")
+    pairs = list(zip(true, predicted, strict=True))
+    for index, pair in enumerate(pairs):
+        if not all(n_axes(side) or n_axes(side, of_labels=True) for side in pair):
+            raise ValueError(f"Set {index} is a single value, but the first set is an array.")
+        _check_lengths(*pair, names, f" in set {index}")
+    return pairs, check_sample_weight(sample_weight, len(pairs), "set")
+
+
+def grouped_rows(
+    true: Any, predicted: Any, names: tuple[str, str], groups: Any, sample_weight: Any
+) -> tuple[Ints, Floats]:
+    """Return the set of each flat row, numbered from 0, and the weights of the sets."""
+    if any(
+        is_list_of_sets(side, of_labels=True) or isinstance(side, Mapping)
+        for side in (true, predicted)
+    ):
+        raise ValueError("groups goes with flat rows. For a list of sets or a mapping, omit it.")
+    paired_sets(true, predicted, names, None)
+    order, ptr = group_rows(groups, len(true))
+    set_of_row = np.empty_like(order)
+    set_of_row[order] = np.repeat(np.arange(len(ptr) - 1), np.diff(ptr))
+    return set_of_row, group_weights(sample_weight, order, ptr)
+
+
+def _check_lengths(true: Any, predicted: Any, names: tuple[str, str], where: str) -> None:
+    if isinstance(true, Mapping) != isinstance(predicted, Mapping):
+        raise ValueError(
+            f"Only one of {names[0]} and {names[1]} is a mapping{where}. Give two mappings, or "
+            "two arrays."
+        )
+    if not isinstance(true, Mapping) and len(true) != len(predicted):
+        raise ValueError(
+            f"{names[0]} has {len(true)} values{where}, but {names[1]} has {len(predicted)}."
+        )

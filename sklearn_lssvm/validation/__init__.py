@@ -1,0 +1,1 @@
+"""Each check of input, once. The layers that compute trust what passes here."""
