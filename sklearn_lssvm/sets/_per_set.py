@@ -2,19 +2,38 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-import scipy.sparse as sp
+from sklearn import get_config
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, TransformerMixin, clone
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import Tags, get_tags
+from sklearn.utils.metadata_routing import (
+    MetadataRouter,
+    MethodMapping,
+    get_routing_for_object,
+    process_routing,
+)
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_lssvm._extras import require
 from sklearn_lssvm._persistence import Versioned
-from sklearn_lssvm.sets._groups import is_list_of_sets, label_array, number_ids
+from sklearn_lssvm._warnings import warn
+from sklearn_lssvm.sets._frames import column_names
+from sklearn_lssvm.sets._groups import group_rows
 from sklearn_lssvm.sets._pair_graph import PairGraph
+from sklearn_lssvm.sets._rows import (
+    cut_rows,
+    feature_names,
+    holds_raw_values,
+    join_rows,
+    read_sets,
+    row_labels,
+    row_metadata,
+    rows_of,
+    take_rows,
+    with_rows,
+)
 
 
 # scikit-learn's wrapping of outputs would take a list of sets for one table.
@@ -23,28 +42,37 @@ class PerSet(
 ):  # type: ignore[call-arg]
     """Fit a transformer on the rows of all sets together, and apply it to each set.
 
-    This brings scalers, encoders and kernel approximations into a ``Pipeline`` whose samples are
-    sets. Each set comes back as the kind that it went in as.
+    This brings scalers, encoders, vectorizers and kernel approximations into a ``Pipeline`` whose
+    samples are sets. A graph or an array (m, m, d) comes back as the same kind of set.
 
-    ==================== ============================= ======================================
-    a set                its rows                      the `y` that the transformer sees
-    ==================== ============================= ======================================
-    matrix or DataFrame  instances, documents or items each row's label, or else its bag's
-    array (m, m, d)      all m² cells                  whether the two items share a cluster
-    :class:`PairGraph`   edges                         whether the two items share a cluster
-    ==================== ============================= ======================================
+    ====================== ============================= ======================================
+    a set                  its rows                      the `y` that the transformer sees
+    ====================== ============================= ======================================
+    matrix or DataFrame    instances, documents or items each row's label, or else its bag's
+    list of texts or dicts its elements                  each row's label, or else its bag's
+    array (m, m, d)        all m² cells                  whether the two items share a cluster
+    :class:`PairGraph`     edges                         whether the two items share a cluster
+    ====================== ============================= ======================================
+
+    Frames may come from pandas, polars or PyArrow. Lists of strings that all have one length are
+    sets of texts if the transformer begins with a vectorizer, and otherwise the rows of one table.
 
     Parameters
     ----------
     transformer : transformer
         Any scikit-learn transformer that returns one row for each row.
+    separately : bool, default=False
+        Whether to fit the transformer on each set alone, in `transform` too. With a scaler, this
+        scales the features within each query. The transformer then sees neither `y` nor weights,
+        and must make the same features of every set.
 
     Attributes
     ----------
     transformer_ : transformer
-        The fitted clone of `transformer`.
+        The fitted clone of `transformer`. With `separately`, that of the first set, which serves
+        only to name the features.
     n_features_in_ : int
-        The number of features in a row.
+        The number of features in a row. Not set for texts and dicts.
     feature_names_in_ : ndarray of shape (n_features,)
         Their names, if the sets are DataFrames or graphs that have names.
 
@@ -52,75 +80,103 @@ class PerSet(
     --------
     >>> from sklearn.preprocessing import MinMaxScaler
     >>> from sklearn_lssvm import PerSet
-    >>> bags = [[[0.0], [1.0]], [[4.0]]]
-    >>> [bag.tolist() for bag in PerSet(MinMaxScaler()).fit_transform(bags)]
-    [[[0.0], [0.25]], [[1.0]]]
+    >>> sets = [[[0.0], [1.0]], [[2.0], [4.0]]]
+    >>> [one.tolist() for one in PerSet(MinMaxScaler()).fit_transform(sets)]
+    [[[0.0], [0.25]], [[0.5], [1.0]]]
+    >>> [one.tolist() for one in PerSet(MinMaxScaler(), separately=True).fit_transform(sets)]
+    [[[0.0], [1.0]], [[0.0], [1.0]]]
     """
 
     __module__ = "sklearn_lssvm"
+    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__transform: ClassVar = {"groups": True}
 
-    def __init__(self, transformer: Any) -> None:
+    def __init__(self, transformer: Any, separately: bool = False) -> None:
         self.transformer = transformer
+        self.separately = separately
 
-    def fit(self, X: Any, y: Any = None) -> PerSet:
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None, **params: Any) -> PerSet:
         """Fit the transformer on the rows of all sets.
 
         Parameters
         ----------
         X : list of sets, or one set
-            The sets. Flat rows count as one set.
+            The sets. Flat rows without `groups` count as one set.
         y : list, default=None
             For each set, one label or an array of labels. Passed on if it matches the sets.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row. It is used, and requested under routing, with `separately`.
+        **params : dict
+            Metadata for the transformer, such as `sample_weight`. A value for each set is repeated
+            for that set's rows.
 
         Returns
         -------
         PerSet
             This transformer, fitted.
         """
-        self.fit_transform(X, y)
+        self.fit_transform(X, y, groups=groups, **params)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: Any, y: Any = None, *, groups: Any = None, **params: Any) -> Any:
         """Fit the transformer on the rows of all sets, and transform each set.
 
         Parameters
         ----------
         X : list of sets, or one set
-            The sets. Flat rows count as one set.
+            The sets. Flat rows without `groups` count as one set.
         y : list, default=None
             For each set, one label or an array of labels. Passed on if it matches the sets.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row. It is used, and requested under routing, with `separately`.
+        **params : dict
+            Metadata for the transformer, such as `sample_weight`. A value for each set is repeated
+            for that set's rows.
 
         Returns
         -------
         list of sets, or one set
             The sets with their new features, in the layout of `X`.
         """
-        many = is_list_of_sets(X)
-        sets = _as_sets(X if many else [X])
-        rows = _stack_rows(sets)
-        if rows is None:
+        if not isinstance(self.separately, bool | np.bool_):
+            raise ValueError(f"separately must be True or False, got {self.separately!r}.")
+        raw = _is_vectorizer(self.transformer) or holds_raw_values(X)
+        sets, is_list = read_sets(X, raw=raw)
+        names = feature_names(sets)
+        first = next((rows for rows in map(rows_of, sets) if rows.shape[0]), None)
+        if first is None:
             raise ValueError("PerSet needs at least one row to fit on, but X has none.")
-        names = _feature_names(sets)
-        transformer = clone(self.transformer)
-        new_rows = transformer.fit_transform(rows, _row_labels(sets, y if many else [y]))
+        params = self._route("fit_transform", params, groups, sets, is_list)
 
-        self.transformer_ = transformer
-        self.n_features_in_ = rows.shape[1]
-        self._n_features_out = np.shape(new_rows)[1]
+        if self.separately:
+            if groups is None and not is_list and _is_flat(sets[0]):
+                warn(_NO_GROUPS)
+            transformer, new_rows = self._fit_each(sets, None if is_list else groups)
+        else:
+            transformer, labels = clone(self.transformer), row_labels(sets, y if is_list else [y])
+            new_rows = _fit_rows(transformer, list(map(rows_of, sets)), labels, **params)
+
+        for name in ("n_features_in_", "feature_names_in_"):
+            self.__dict__.pop(name, None)
+        self.transformer_, self._n_features_out = transformer, new_rows.shape[1]
+        self._fitted_with_groups = groups is not None and not is_list
+        if not raw:
+            self.n_features_in_ = first.shape[1]
         if names is not None:
             self.feature_names_in_ = names
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
-        new_sets = self._unstack_rows(new_rows, sets)
-        return new_sets if many else new_sets[0]
+        return self._as_sets(new_rows, sets, is_list)
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Any, *, groups: Any = None, **params: Any) -> Any:
         """Transform each set.
 
         Parameters
         ----------
         X : list of sets, or one set
-            The sets. Flat rows count as one set.
+            The sets. Flat rows without `groups` count as one set.
+        groups : array-like of shape (n_rows,), default=None
+            The set of each flat row. It is used, and requested under routing, with `separately`.
+        **params : dict
+            Metadata for the transformer.
 
         Returns
         -------
@@ -128,22 +184,26 @@ class PerSet(
             The sets with their new features, in the layout of `X`.
         """
         check_is_fitted(self)
-        many = is_list_of_sets(X) or (isinstance(X, list | tuple) and not X)
-        sets = _as_sets(X if many else [X])
-        rows = _stack_rows(sets)
-        if rows is None:
-            new_rows = np.empty((0, self._n_features_out))
+        sets, is_list = read_sets(X, raw=not hasattr(self, "n_features_in_"))
+        names, blocks = feature_names(sets), list(map(rows_of, sets))
+        if not any(rows.shape[0] for rows in blocks):
+            return self._as_sets(np.empty((0, self._n_features_out)), sets, is_list)
+        params = self._route("transform", params, groups, sets, is_list)
+
+        if self.separately:
+            self._check_names(names)
+            if groups is None and not is_list and self._fitted_with_groups:
+                warn(_NO_GROUPS)
+            features = _features_out(self.transformer_, self._n_features_out)
+            new_rows = self._fit_each(sets, None if is_list else groups, features)[1]
         else:
-            new_rows = self.transformer_.transform(rows)
-        # A transformer checks the columns of a DataFrame, but never sees a graph's names.
-        names = _feature_names([one for one in sets if isinstance(one, PairGraph)])
-        fitted_names: Any = getattr(self, "feature_names_in_", names)
-        if names is not None and not np.array_equal(names, fitted_names):
-            raise ValueError(
-                f"The graphs have the features {names}, but PerSet was fitted on {fitted_names}."
+            rows = join_rows(blocks)
+            if column_names(rows) is None:  # Else the transformer sees the names, and checks them.
+                self._check_names(names)
+            new_rows = _checked(
+                self.transformer_.transform(rows, **params), blocks, self.transformer
             )
-        new_sets = self._unstack_rows(new_rows, sets)
-        return new_sets if many else new_sets[0]
+        return self._as_sets(new_rows, sets, is_list)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the transformed features.
@@ -188,28 +248,80 @@ class PerSet(
         tags.input_tags.three_d_array = True
         return tags
 
-    def _unstack_rows(self, rows: Any, sets: list) -> list:
-        """Deal the transformed rows back into sets of the kinds that they came from."""
-        rows = rows.tocsr() if sp.issparse(rows) else rows
-        ptr = np.cumsum([0, *(_rows(one).shape[0] for one in sets)])
-        if np.shape(rows)[0] != ptr[-1]:
-            raise ValueError(
-                f"PerSet needs a transformer that keeps every row, but {self.transformer!r} "
-                f"turned {ptr[-1]} rows into {np.shape(rows)[0]}."
-            )
-        names = self._graph_feature_names() if any(isinstance(s, PairGraph) for s in sets) else None
-        new_sets = []
-        for one, (start, stop) in zip(sets, pairwise(ptr), strict=True):
-            block = getattr(rows, "iloc", rows)[start:stop]
-            if isinstance(one, PairGraph):
-                block = PairGraph(
-                    one.n_items, one.edges, block, feature_names=names, items=one.items
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Say which metadata this transformer takes.
+
+        Returns
+        -------
+        MetadataRouter
+            Whatever `transformer` requests and, with `separately`, `groups`.
+        """
+        router = MetadataRouter(owner=type(self).__name__)
+        if self.separately:
+            router.add_self_request(self)
+        # Weights meant for a pipeline's last step are no concern of a scaler that asks for nothing.
+        if _requests_any(get_routing_for_object(self.transformer)):
+            mapping = MethodMapping().add(caller="transform", callee="transform")
+            for caller in ("fit", "fit_transform"):
+                mapping.add(caller=caller, callee="fit_transform")
+            router.add(transformer=self.transformer, method_mapping=mapping)
+        return router
+
+    def _migrate(self, version: int) -> None:
+        self._fitted_with_groups = False
+
+    def _route(self, method: str, params: dict, groups: Any, sets: list, is_list: bool) -> dict:
+        """Return the metadata for the transformer's `method`, with values for rows, not sets."""
+        if get_config()["enable_metadata_routing"]:
+            routing = get_routing_for_object(self.transformer)
+            if groups is not None and routing.consumes(method, ["groups"]):
+                params = {**params, "groups": groups}
+            params = process_routing(self, method, **params).get("transformer", {}).get(method, {})
+        return {name: row_metadata(name, params[name], sets, is_list=is_list) for name in params}
+
+    def _fit_each(self, sets: list, groups: Any, features: list | None = None) -> tuple[Any, Any]:
+        """Fit a clone on each set or group alone. Return the first clone, and all the new rows."""
+        blocks = list(map(rows_of, sets))
+        if groups is not None:
+            if not _is_flat(sets[0]):
+                raise ValueError("groups goes with flat rows, but X is a set of pairs. Drop it.")
+            order, ptr = group_rows(groups, sets[0].shape[0])
+            blocks = [take_rows(sets[0], members) for members in np.split(order, ptr[1:-1])]
+        first, new_blocks = None, []
+        for index, rows in enumerate(blocks):
+            if not rows.shape[0]:
+                continue
+            transformer = clone(self.transformer)
+            try:
+                new_blocks.append(_fit_rows(transformer, [rows]))
+            except ValueError as error:
+                raise ValueError(f"The transformer failed on set {index} alone: {error}") from error
+            made = _features_out(transformer, new_blocks[-1].shape[1])
+            first, features = transformer if first is None else first, features or made
+            if made != features:
+                raise ValueError(
+                    f"With separately=True every set must give the same features, but set {index} "
+                    f"gives {made!r:.200}, not {features!r:.200}. Impute, encode and select in a "
+                    "PerSet step before this one, which sees all sets."
                 )
-            elif len(one.shape) == 3:
-                block = block.toarray() if sp.issparse(block) else np.asarray(block)
-                block = block.reshape(*one.shape[:2], self._n_features_out)
-            new_sets.append(block)
-        return new_sets
+        new_rows = join_rows(new_blocks)
+        return first, new_rows if groups is None else take_rows(new_rows, np.argsort(order))
+
+    def _check_names(self, names: np.ndarray | None) -> None:
+        fitted: Any = getattr(self, "feature_names_in_", names)
+        if names is not None and not np.array_equal(names, fitted):
+            raise ValueError(
+                "The feature names should match those that were passed during fit, in the same "
+                f"order. The sets have {names}, but PerSet was fitted on {fitted}."
+            )
+
+    def _as_sets(self, rows: Any, sets: list, is_list: bool) -> Any:
+        """Deal the transformed rows back into sets of the kinds that they came from."""
+        has_graphs = any(isinstance(one, PairGraph) for one in sets)
+        names = self._graph_feature_names() if has_graphs else None
+        blocks = zip(sets, cut_rows(rows, sets), strict=True)
+        new_sets = [with_rows(one, block, names) for one, block in blocks]
+        return new_sets if is_list else new_sets[0]
 
     def _graph_feature_names(self) -> np.ndarray | None:
         if not hasattr(self, "feature_names_in_"):
@@ -220,98 +332,58 @@ class PerSet(
             return None
 
 
-def _as_sets(X: Any) -> list:
-    sets = []
-    for index, one in enumerate(X):
-        if not (isinstance(one, PairGraph) or sp.issparse(one) or hasattr(one, "columns")):
-            try:
-                one = np.asarray(one)
-            except ValueError as error:
-                raise ValueError(f"Set {index} has rows of different lengths.") from error
-            if one.shape == (0,):
-                one = one.reshape(0, 0)
-            if one.ndim not in (2, 3):
-                raise ValueError(
-                    f"Set {index} has shape {one.shape}. Reshape your data: a set is a matrix "
-                    "(m, d), an array (m, m, d) or a PairGraph."
-                )
-        sets.append(one)
-    return sets
+_NO_GROUPS = (
+    "PerSet(separately=True) got flat rows without groups, so it takes them as one set. If they "
+    "are one set, pass [X]. If not, pass a list of sets from split_by_group, or pass groups=ids "
+    "with sklearn.set_config(enable_metadata_routing=True)."
+)
 
 
-def _rows(one: Any) -> Any:
-    if isinstance(one, PairGraph):
-        return one.features
-    if len(one.shape) == 3:
-        return one.reshape(one.shape[0] * one.shape[1], one.shape[2])
-    return one
+def _is_flat(one: Any) -> bool:
+    return rows_of(one) is one
 
 
-def _stack_rows(sets: list) -> Any:
-    """Put the rows of all sets into one matrix, or return None if there are no rows."""
-    filled = {index: rows for index, rows in enumerate(map(_rows, sets)) if rows.shape[0]}
-    if not filled:
-        return None
-    first, blocks = next(iter(filled)), list(filled.values())
-    for index, rows in filled.items():
-        if rows.shape[1] != blocks[0].shape[1]:
-            raise ValueError(
-                f"Set {index} has {rows.shape[1]} features, but set {first} has "
-                f"{blocks[0].shape[1]}. All sets must have the same features."
-            )
-    _feature_names(sets)
-    if len(blocks) == 1:
-        return blocks[0]
-    if any(sp.issparse(rows) for rows in blocks):
-        return sp.vstack([sp.csr_matrix(rows) for rows in blocks], format="csr")
-    if all(hasattr(rows, "iloc") for rows in blocks):
-        return require("pandas", extra="records").concat(blocks)
-    return np.concatenate(blocks)
+def _is_vectorizer(transformer: Any) -> bool:
+    """Whether the transformer, or the first step in it, takes texts or dicts and no matrix."""
+    if isinstance(transformer, Pipeline | FeatureUnion):
+        steps = getattr(transformer, "steps", None) or transformer.transformer_list
+        active = [step for _, step in steps if step is not None and not isinstance(step, str)]
+        return bool(active) and _is_vectorizer(active[0])
+    if not isinstance(transformer, BaseEstimator):
+        return False
+    return not get_tags(transformer).input_tags.two_d_array
 
 
-def _feature_names(sets: list) -> np.ndarray | None:
-    """Return the names of the features, on which all sets that have names must agree."""
-    shared = None
-    for index, one in enumerate(sets):
-        names = one.feature_names if isinstance(one, PairGraph) else getattr(one, "columns", None)
-        if names is None or not _rows(one).shape[0]:
-            continue
-        if shared is not None and list(names) != shared:
-            raise ValueError(
-                f"Set {index} has the features {list(names)}, but earlier sets have {shared}. "
-                "All sets must have the same features, in the same order."
-            )
-        shared = list(names)
-    if shared is None or not all(isinstance(name, str) for name in shared):
-        return None
-    return np.array(shared, dtype=object)
+def _requests_any(routing: Any) -> bool:
+    if isinstance(routing, MetadataRouter):
+        return any(_requests_any(route.router) for _, route in routing)
+    return any([*routing.fit.requests.values(), *routing.transform.requests.values()])
 
 
-def _row_labels(sets: list, y: Any) -> np.ndarray | None:
-    """Return a label for each stacked row, or None if `y` does not give one."""
-    if not hasattr(y, "__len__") or len(y) != len(sets):
-        return None
-    blocks = []
-    for one, labels in zip(sets, y, strict=True):
-        if _rows(one).shape[0]:
-            blocks.append(_set_labels(one, labels))
-            if blocks[-1] is None:
-                return None
-    return np.concatenate(blocks)
+def _features_out(transformer: Any, n_features: int) -> list:
+    """Return the names of the features that a fitted transformer makes, or else their numbers."""
+    try:
+        return list(transformer.get_feature_names_out())
+    except AttributeError:
+        return list(range(n_features))
 
 
-def _set_labels(one: Any, labels: Any) -> Any:
-    if labels is None or isinstance(labels, dict):
-        return None
-    if isinstance(labels, str | bytes) or not hasattr(labels, "__len__"):
-        return np.full(_rows(one).shape[0], labels)
-    if len(labels) != (one.n_items if isinstance(one, PairGraph) else one.shape[0]):
-        return None
-    if isinstance(one, PairGraph):
-        return np.equal(*number_ids(labels, "y")[one.edges.T])
-    if len(one.shape) == 2:
-        return label_array(labels)
-    if one.shape[0] != one.shape[1]:  # Sets of equal size, stacked into one array.
-        return _row_labels(list(one), labels)
-    clusters = number_ids(labels, "y")
-    return np.equal.outer(clusters, clusters).ravel()
+def _fit_rows(transformer: Any, blocks: list, y: Any = None, **params: Any) -> Any:
+    return _checked(transformer.fit_transform(join_rows(blocks), y, **params), blocks, transformer)
+
+
+def _checked(new_rows: Any, blocks: list, transformer: Any) -> Any:
+    """Require a matrix with a row for each row of the `blocks`."""
+    new_rows = new_rows if hasattr(new_rows, "shape") else np.asarray(new_rows)
+    n_rows = sum(rows.shape[0] for rows in blocks)
+    if len(new_rows.shape) < 2:
+        raise ValueError(
+            f"PerSet needs a transformer that returns a matrix, but {transformer!r} returned shape "
+            f"{new_rows.shape}. Put all the steps up to the vectorizer in one pipeline inside it."
+        )
+    if new_rows.shape[0] != n_rows:
+        raise ValueError(
+            f"PerSet needs a transformer that keeps every row, but {transformer!r} turned {n_rows} "
+            f"rows into {new_rows.shape[0]}."
+        )
+    return new_rows

@@ -2,20 +2,27 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+import sklearn
 from numpy.testing import assert_allclose
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import make_pipeline
+from sklearn.feature_extraction import DictVectorizer, FeatureHasher
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import (
     FunctionTransformer,
     MaxAbsScaler,
+    MinMaxScaler,
     OneHotEncoder,
     PolynomialFeatures,
     StandardScaler,
 )
 
-from sklearn_lssvm.sets import PairGraph, PerSet
+from sklearn_lssvm import LatentSSVMRanker, PairGraph, PerSet
 
 ROWS = np.random.default_rng(0).normal(size=(9, 2))
 GRAPH = PairGraph(3, [(2, 0), (0, 1)], [[2.0], [3.0]], feature_names=["s"], items="abc")
@@ -28,6 +35,22 @@ class KeepsLabels(TransformerMixin, BaseEstimator):
 
     def transform(self, X):
         return X
+
+
+@pytest.fixture(params=["pandas.DataFrame", "polars.DataFrame", "pyarrow.table"])
+def frame(request):
+    library, maker = request.param.split(".")
+    return getattr(pytest.importorskip(library), maker)
+
+
+@pytest.fixture
+def routing():
+    with sklearn.config_context(enable_metadata_routing=True):
+        yield
+
+
+def dense(sets):
+    return [(one.toarray() if sp.issparse(one) else np.asarray(one)).tolist() for one in sets]
 
 
 def test_all_sets_share_one_fit_of_a_clone():
@@ -62,16 +85,172 @@ def test_sets_without_rows_get_the_new_width():
     assert model.transform([]) == []
 
 
-def test_columns_of_frames_are_chosen_by_name():
+def test_columns_of_frames_are_chosen_by_name(frame):
+    frames = [frame({"kind": ["a", "b"], "n": [1, 2]}), frame({"kind": ["b"], "n": [0.5]})]
+    model = PerSet(make_column_transformer((OneHotEncoder(), ["kind"]), (MaxAbsScaler(), ["n"])))
+    assert dense(model.fit_transform(frames)) == [[[1, 0, 0.5], [0, 1, 1]], [[0, 1, 0.25]]]
+    assert dense(model.transform([frame({"n": [14], "kind": ["a"]})] * 2)) == [[[1, 0, 7]]] * 2
+
+
+@pytest.mark.parametrize("separately", [False, True])
+def test_frames_whose_columns_come_in_another_order_are_refused(frame, separately):
+    model = PerSet(StandardScaler(), separately).fit([frame({"a": [1, 2], "b": [3, 5]})] * 2)
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+    swapped = frame({"b": [3, 5], "a": [1, 2]})
+    for X in ([swapped], [swapped] * 2, [swapped, np.eye(2)], swapped):
+        with pytest.raises(ValueError, match="same order"):
+            model.transform(X)
+
+
+def test_unequal_pandas_categories_are_united():
     frames = [
-        pd.DataFrame({"kind": ["a", "b"], "n": [1, 2]}),
-        pd.DataFrame({"kind": ["b"], "n": 3}),
+        pd.DataFrame({"kind": pd.Categorical(kinds)}) for kinds in (["b"], ["c", "a"], [None])
     ]
-    model = PerSet(make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough"))
-    assert [one.tolist() for one in model.fit_transform(frames)] == [
-        [[1, 0, 1], [0, 1, 2]],
-        [[0, 1, 3]],
-    ]
+    codes = FunctionTransformer(lambda table: table["kind"].cat.codes.to_frame())
+    assert dense(PerSet(codes).fit_transform(frames)) == [[[1]], [[2], [0]], [[-1]]]
+
+
+@pytest.mark.parametrize("container", [list, tuple, np.array, pd.Series])
+@pytest.mark.parametrize(
+    "vectorizer", [TfidfVectorizer(), make_union(make_pipeline("passthrough", CountVectorizer()))]
+)
+@pytest.mark.parametrize("sizes", [(2, 2), (0, 1, 3)])
+def test_sets_of_texts_are_vectorized_together(sizes, vectorizer, container):
+    texts = ["red fox", "red hen", "old fox", "old old hen"]
+    sets = [container(part.tolist()) for part in np.split(np.array(texts), np.cumsum(sizes)[:-1])]
+    model = PerSet(vectorizer).fit(sets)
+    expected = sklearn.clone(vectorizer).fit_transform(texts).toarray()
+    assert [one.shape for one in model.transform(sets)] == [(size, 4) for size in sizes]
+    assert_allclose(sp.vstack(model.transform(sets)).toarray(), expected)
+    assert_allclose(model.transform(container(texts)).toarray(), expected)
+
+
+@pytest.mark.parametrize(
+    "vectorizer", [DictVectorizer(), make_pipeline(FunctionTransformer(list), DictVectorizer())]
+)
+def test_sets_of_dicts_are_vectorized_together(vectorizer):
+    sets = [[], [{"w": "a"}, {"w": "b", "n": 2}], [{}]]
+    model = PerSet(vectorizer)
+    assert dense(model.fit_transform(sets)) == [[], [[0, 1, 0], [2, 0, 1]], [[0, 0, 0]]]
+    assert [one.shape for one in model.transform([[], []])] == [(0, 3)] * 2
+    assert model.transform([]) == []
+
+
+def test_rows_may_be_lists_of_tokens():
+    sets = PerSet(FeatureHasher(8, input_type="string")).fit_transform([[["a"], ["a", "a"]], [[]]])
+    assert [abs(one).sum(axis=1).tolist() for one in sets] == [[[1], [2]], [[0]]]
+
+
+def test_own_code_gets_texts_in_transform_if_it_did_in_fit():
+    lengths = FunctionTransformer(lambda texts: [[len(text)] for text in texts])
+    model = PerSet(lengths).fit([["a"], ["bb", "c"]])
+    assert dense(model.transform([["abc"], ["de"]])) == [[[3]], [[2]]]
+
+
+def test_a_table_of_strings_stays_one_set():
+    table = [["a", "x"], ["b", "x"]]
+    assert PerSet(OneHotEncoder()).fit_transform(table).toarray().tolist() == [[1, 0, 1], [0, 1, 1]]
+
+
+def test_a_vectorizer_refuses_a_frame_whose_column_names_it_would_read():
+    with pytest.raises(ValueError, match=r"Set 0 is a DataFrame.*ColumnTransformer"):
+        PerSet(TfidfVectorizer()).fit([pd.DataFrame({"text": ["red fox"]})])
+
+
+def test_a_kernel_map_follows_a_vectorizer():
+    sets = [[{"a": 1}, {"b": 1}], [], [{"a": 1, "b": 2}]]
+    steps = make_pipeline(PerSet(DictVectorizer()), PerSet(Nystroem(gamma=1, n_components=3)))
+    mapped = np.vstack(steps.fit_transform(sets, [["B", "I"], [], ["O"]]))
+    assert_allclose(mapped @ mapped.T, np.exp(-np.array([[0, 2, 4], [2, 0, 2], [4, 2, 0]])))
+
+
+@pytest.mark.usefixtures("routing")
+@pytest.mark.parametrize(("request_", "name"), [(True, "sample_weight"), ("trust", "trust")])
+@pytest.mark.parametrize(
+    ("X", "weights"),
+    [
+        ([ROWS[:4], [], ROWS[4:8]], [1, 5, 3]),
+        ([ROWS[:4], ROWS[4:8]], [[1] * 4, [3] * 4]),
+        (ROWS[:8].reshape(2, 4, 2), [1, 3]),
+        (ROWS[:8], [1] * 4 + [3] * 4),
+    ],
+)
+def test_requested_weights_reach_the_transformer_row_by_row(X, weights, request_, name):
+    scaler = StandardScaler().set_fit_request(sample_weight=request_)
+    pipeline = make_pipeline(PerSet(scaler), "passthrough").fit(X, **{name: weights})
+    expected = np.average(ROWS[:8], axis=0, weights=[1] * 4 + [3] * 4)
+    assert_allclose(pipeline[0].transformer_.mean_, expected)
+
+
+@pytest.mark.usefixtures("routing")
+def test_weights_for_a_later_step_pass_by_a_transformer_that_requests_nothing():
+    ridge = Ridge().set_fit_request(sample_weight=True)
+    model = make_pipeline(PerSet(StandardScaler()), ridge)
+    model.fit(ROWS, ROWS[:, 0], sample_weight=np.arange(9))
+    assert_allclose(model[0].transformer_.mean_, ROWS.mean(axis=0))
+
+
+def test_without_routing_weights_are_handed_on_and_counted():
+    model = PerSet(StandardScaler()).fit([ROWS[:4], ROWS[4:]], sample_weight=[0, 2])
+    assert_allclose(model.transformer_.mean_, ROWS[4:].mean(axis=0))
+    with pytest.raises(ValueError, match="one weight per set, but has 3 for 2"):
+        model.fit([ROWS[:4], ROWS[4:]], sample_weight=[1, 2, 3])
+
+
+def test_separately_each_set_is_scaled_by_its_own_rows_in_transform_too():
+    model = PerSet(MinMaxScaler(), separately=True)
+    assert dense(model.fit_transform([[[1], [3]], [], [[9], [5]]])) == [[[0], [1]], [], [[1], [0]]]
+    assert dense(model.transform([[[40], [0], [10]]])) == [[[1], [0], [0.25]]]
+
+
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_separately_grouped_rows_come_back_in_their_order(frame, output):
+    rows, groups = frame({"n": [8, 1, 2, 4, 1]}), list("abbab")
+    model = PerSet(MaxAbsScaler(), separately=True).set_output(transform=output)
+    for new_rows in (
+        model.fit_transform(rows, groups=groups),
+        model.transform(rows, groups=groups),
+    ):
+        assert np.ravel(new_rows).tolist() == [1, 0.5, 1, 0.5, 0.5]
+
+
+def test_separately_sparse_rows_stay_sparse():
+    rows = sp.coo_array([[8], [1], [4]])
+    new_rows = PerSet(MaxAbsScaler(), separately=True).fit_transform(rows, groups=[0, 1, 0])
+    assert new_rows.toarray().tolist() == [[1], [1], [0.5]]
+
+
+@pytest.mark.usefixtures("routing")
+def test_separately_groups_are_routed_through_a_pipeline():
+    grades, groups = (ROWS[:, 0] > 0).astype(int), np.arange(9) % 2
+    steps = PerSet(StandardScaler(), separately=True), LatentSSVMRanker(k=1)
+    flat = make_pipeline(*steps).fit(ROWS, grades, groups=groups).predict(ROWS, groups=groups)
+    sets, labels = [ROWS[::2], ROWS[1::2]], [grades[::2], grades[1::2]]
+    listed = sklearn.clone(make_pipeline(*steps)).fit(sets, labels).predict(sets)
+    assert_allclose(flat[::2], listed[0])
+    assert_allclose(flat[1::2], listed[1])
+
+
+def test_separately_flat_rows_that_lack_their_groups_are_warned_of():
+    model = PerSet(StandardScaler(), separately=True)
+    with pytest.warns(UserWarning, match="without groups"):
+        model.fit(ROWS)
+    with pytest.warns(UserWarning, match="without groups"):
+        model.fit(ROWS, groups=np.arange(9) % 2).transform(ROWS)
+
+
+def test_separately_the_transformer_sees_no_labels():
+    assert PerSet(KeepsLabels(), separately=True).fit([ROWS[:2]], [[0, 1]]).transformer_.y_ is None
+
+
+@pytest.mark.filterwarnings("ignore:Skipping features")
+def test_separately_sets_that_give_other_features_are_refused():
+    sets = [[[1, np.nan]], [[np.nan, 1]]]
+    model = PerSet(SimpleImputer(), separately=True)
+    with pytest.raises(ValueError, match=r"set 1 gives \['x1'\], not \['x0'\]"):
+        model.fit(sets)
+    with pytest.raises(ValueError, match=r"set 0 gives \['x1'\], not \['x0'\]"):
+        model.fit(sets[:1]).transform(sets[1:])
 
 
 def test_a_pipeline_set_to_pandas_gives_a_frame_for_each_set():
@@ -125,6 +304,16 @@ def test_graphs_with_other_feature_names_are_refused():
 def test_a_transformer_that_drops_rows_is_refused():
     with pytest.raises(ValueError, match="turned 9 rows into 8"):
         PerSet(FunctionTransformer(lambda rows: rows[1:])).fit([ROWS])
+
+
+def test_a_transformer_that_returns_no_matrix_is_refused():
+    with pytest.raises(ValueError, match=r"returned shape \(1,\)"):
+        PerSet(FunctionTransformer()).fit([[{"a": 1}]])
+
+
+def test_separately_must_be_a_flag():
+    with pytest.raises(ValueError, match="separately must be True or False"):
+        PerSet(StandardScaler(), "no").fit([ROWS])
 
 
 def test_transform_needs_a_fit():
