@@ -9,6 +9,14 @@ from sklearn_lssvm.io._text import FilePath, Lines, excerpt, open_lines, place
 # Four times the longest human chromosome, and above the longest of wheat.
 _MAX_LINE_LENGTH = 2**30
 _NO_RESIDUE = re.compile(r"[^A-Za-z*.\-\s]")
+# The first lines of files that are taken for FASTA, and what to do about each.
+_OTHER_FORMATS = {
+    r"@(HD|SQ|RG|PG)\t": "SAM. Convert it with 'samtools fasta'",
+    r"@": "FASTQ. Convert it, as with 'seqtk seq -A'",
+    r"LOCUS\s": "GenBank. Convert it, as with Bio.SeqIO.convert",
+    r"ID   ": "EMBL. Convert it, as with Bio.SeqIO.convert",
+    r"track\s|\S+\t\d+\t\d+(\t|$)": "BED. Get its sequences with 'bedtools getfasta'",
+}
 
 
 def read_fasta(path: FilePath, *, full_names: bool = False) -> tuple[list[str], list[str]]:
@@ -85,8 +93,8 @@ def _records(lines: Lines, path: FilePath) -> Iterator[tuple[int, str, str]]:
             header_at, header, parts = number, line[1:].lstrip(), []
         elif line and not header_at:
             raise ValueError(
-                f"{place(path, number)}: {excerpt(line)} comes before the first '>'. A FASTA file "
-                "starts with a header line such as '>name'."
+                f"{place(path, number)}: {excerpt(line)} comes before the first '>'. "
+                + _advice(line)
             )
         elif line.isascii() and line.encode().isalpha():
             parts.append(line)
@@ -99,3 +107,10 @@ def _records(lines: Lines, path: FilePath) -> Iterator[tuple[int, str, str]]:
             parts.append("".join(line.split()))
     if header_at:
         yield header_at, header, "".join(parts)
+
+
+def _advice(first_line: str) -> str:
+    for pattern, advice in _OTHER_FORMATS.items():
+        if re.match(pattern, first_line):
+            return f"This looks like {advice}."
+    return "A FASTA file starts with a header line such as '>name'."

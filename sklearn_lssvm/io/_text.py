@@ -7,27 +7,20 @@ import os
 import re
 import shutil
 import uuid
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from io import BufferedReader, TextIOWrapper
-from itertools import count
+from io import BufferedReader, IncrementalNewlineDecoder
 from pathlib import Path
 from typing import IO
 
 from sklearn_lssvm._warnings import warn
+from sklearn_lssvm.io._compression import GZIP, GZIP_ERRORS, archive_kind, gunzipped
 
 FilePath = str | os.PathLike[str]
 Lines = Iterator[tuple[int, str]]
 
-_GZIP = b"\x1f\x8b"
-_OTHER_ARCHIVES = {
-    _GZIP: "twice-compressed gzip",
-    b"BZh91AY": "bzip2",
-    b"\xfd7zXZ": "xz",
-    b"\x28\xb5\x2f\xfd": "Zstandard",
-    b"PK\x03\x04": "zip",
-}
+_BLOCK = 2**16  # bytes read at a time
+_LONG_LINE = 2**22  # characters, from which a line is measured before more of it is kept
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _WIDE_ENCODINGS = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
@@ -61,20 +54,21 @@ def one_line(text: str) -> str:
 def open_lines(path: FilePath, *, max_length: int) -> Iterator[Lines]:
     """Stream ``(number from 1, line without its ending)``, refusing lines above `max_length`.
 
-    The content, not the name, tells gzip and the encoding. Nothing seeks, so pipes work.
+    The content, not the name, tells gzip and the encoding. Pipes work too.
     """
     with ExitStack() as stack:
-        stream = stack.enter_context(open(_as_path(path), "rb"))
-        if stream.peek().startswith(_GZIP):
-            stream = stack.enter_context(BufferedReader(gzip.GzipFile(fileobj=stream)))
+        stream = file = stack.enter_context(open(_as_path(path), "rb"))
+        if file.peek().startswith(GZIP):
+            stream = stack.enter_context(gunzipped(file))
         try:
             start = stream.peek()
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        except GZIP_ERRORS as error:
             raise _damaged(path, 1, error) from None
-        for magic, kind in _OTHER_ARCHIVES.items():
-            if start.startswith(magic):
-                raise ValueError(f"{place(path, 1)}: this is a {kind} file. Unpack it first.")
-        yield _lines(stack.enter_context(_decoded(stream, start)), path, max_length)
+        if kind := archive_kind(start):
+            raise ValueError(f"{place(path, 1)}: this is a {kind} file. Unpack it first.")
+        can_look_ahead = stream is file and file.seekable()
+        lines = _split(stream, _decoder(start), path, max_length, can_look_ahead)
+        yield _checked(lines, path, max_length)
 
 
 def write_lines(path: FilePath, lines: Iterable[str]) -> None:
@@ -95,33 +89,66 @@ def _as_path(path: FilePath) -> Path:
     return Path(path).expanduser()
 
 
-def _decoded(stream: BufferedReader, start: bytes) -> TextIOWrapper:
+def _decoder(start: bytes) -> IncrementalNewlineDecoder:
+    # Escaping bad bytes puts off the failure until the line that holds them is known.
+    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
     for encoding, marks in _WIDE_ENCODINGS.items():
         if start.startswith(marks):
-            return TextIOWrapper(stream, encoding)
-    # Escaping bad bytes puts off the failure until the line that holds them is known.
-    return TextIOWrapper(stream, "utf-8", errors="surrogateescape")
+            decoder = codecs.getincrementaldecoder(encoding)()
+            break
+    return IncrementalNewlineDecoder(decoder, translate=True)
 
 
-def _lines(text: TextIOWrapper, path: FilePath, max_length: int) -> Lines:
-    warned = False
-    for number in count(1):
+def _split(
+    stream: BufferedReader,
+    decoder: IncrementalNewlineDecoder,
+    path: FilePath,
+    max_length: int,
+    can_look_ahead: bool,
+) -> Lines:
+    """Number the lines. One that spans blocks is refused before its parts are joined."""
+    number, length, block = 1, 0, None
+    parts: list[str] = []
+    while block != b"":
         try:
-            line = text.readline(max_length + 1)
-        except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError) as error:
+            block = stream.read1(_BLOCK)
+            part, *later = decoder.decode(block, final=not block).split("\n")
+        except (*GZIP_ERRORS, UnicodeError) as error:
             raise _damaged(path, number, error) from None
-        if not line:
-            return
-        line = line.removesuffix("\n")
+        if "\0" in part:
+            raise _binary(path, number)
+        parts.append(part)
+        length += len(part)
+        looks_ahead = can_look_ahead and not later and length - len(part) < _LONG_LINE <= length
+        if length > max_length or (looks_ahead and _goes_on(stream, max_length - length + 1)):
+            raise _too_long(path, number, max_length)
+        if later or (length and not block):
+            line, parts = "".join(parts), later[-1:]
+            yield number, line
+            yield from enumerate(later[:-1], number + 1)
+            number, length = number + len(later), sum(map(len, parts))
+
+
+def _goes_on(file: BufferedReader, n_bytes: int) -> bool:
+    """Tell whether the next `n_bytes` are ASCII text without a line ending, and stay in place."""
+    position = file.tell()
+    file.seek(-1, os.SEEK_CUR)  # The decoder holds back a carriage return.
+    n_bytes += 1
+    while block := file.read(min(n_bytes, _BLOCK)):
+        if b"\n" in block or b"\r" in block or b"\0" in block or not block.isascii():
+            break
+        n_bytes -= len(block)
+    file.seek(position)
+    return not n_bytes
+
+
+def _checked(lines: Lines, path: FilePath, max_length: int) -> Lines:
+    warned = False
+    for number, line in lines:
         if len(line) > max_length:
-            raise ValueError(
-                f"{place(path, number)}: longer than the limit of {max_length:,} characters."
-            )
+            raise _too_long(path, number, max_length)
         if "\0" in line:
-            raise ValueError(
-                f"{place(path, number)}: a zero byte, so the file is binary, damaged, or UTF-16 "
-                "without a byte-order mark. Save it as UTF-8 text."
-            )
+            raise _binary(path, number)
         if not line.isascii():
             # Files joined end to end have byte-order marks on later lines too.
             line = line.lstrip("\ufeff")
@@ -134,6 +161,17 @@ def _lines(text: TextIOWrapper, path: FilePath, max_length: int) -> Lines:
                     )
                     warned = True
         yield number, line
+
+
+def _too_long(path: FilePath, line: int, max_length: int) -> ValueError:
+    return ValueError(f"{place(path, line)}: longer than the limit of {max_length:,} characters.")
+
+
+def _binary(path: FilePath, line: int) -> ValueError:
+    return ValueError(
+        f"{place(path, line)}: a zero byte, so the file is binary, damaged, or UTF-16 without a "
+        "byte-order mark. Save it as UTF-8 text."
+    )
 
 
 def _damaged(path: FilePath, line: int, error: Exception) -> ValueError:

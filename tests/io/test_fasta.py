@@ -28,7 +28,10 @@ def test_a_long_sequence_fits_on_one_line(save):
     ("text", "message"),
     [
         ("\nMy peaks\n>a\nAC\n", "line 2: 'My peaks' comes before the first '>'"),
-        ("@read1\nAC\n+\nII\n", "line 1: '@read1' comes before"),
+        ("@read1\nAC\n+\nII\n", "line 1: '@read1' comes before .* FASTQ"),
+        ("@HD\tVN:1.6\n", "line 1: .* SAM"),
+        ("LOCUS       X  4 bp\n", "line 1: .* GenBank"),
+        ("chr1\t100\t200\tpeak1\n", "line 1: .* BED.*bedtools getfasta"),
         (">a\nAC>b\nGT\n", "line 2: '>', character 3"),
         (">a\nAC\n61 acgt\n", "line 3: '6', character 1"),
         (">a\nAÇ\n", "line 2: 'Ç', character 2"),

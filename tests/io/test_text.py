@@ -6,9 +6,11 @@ import lzma
 import os
 import stat
 import threading
+import tracemalloc
 
 import numpy as np
 import pytest
+from Bio import bgzf
 
 from sklearn_lssvm.io import read_conll, read_fasta, read_letor
 from sklearn_lssvm.io._text import open_lines, write_lines
@@ -98,6 +100,22 @@ def test_gzip_cut_anywhere_names_the_file_and_line(save, read, text):
 
 
 @every_format
+def test_bgzip_cut_between_two_blocks_lacks_its_end_marker(save, tmp_path, read, text):
+    with bgzf.BgzfWriter(tmp_path / "whole.gz") as writer:
+        for line in text.splitlines(keepends=True):
+            writer.write(line.encode())
+            writer.flush()
+    whole = (tmp_path / "whole.gz").read_bytes()
+    with open(tmp_path / "whole.gz", "rb") as stream:
+        ends = [start + size for start, size, _, n_bytes in bgzf.BgzfBlocks(stream) if n_bytes]
+    assert len(ends) == text.count("\n")
+    assert read(save(whole)) == read(save(whole + gzip.compress(b"\n"))) == read(save(text))
+    for end in ends:
+        with pytest.raises(ValueError, match=r"input.txt, line \d+: .*end marker is missing"):
+            read(save(whole[:end]))
+
+
+@every_format
 def test_an_empty_file_is_refused(save, read, text):
     with pytest.raises(ValueError, match=r"input\.txt has no"):
         read(save(""))
@@ -107,12 +125,13 @@ def test_an_empty_file_is_refused(save, read, text):
     ("content", "message"),
     [
         (bz2.compress(b">a\nAC\n"), "bzip2"),
+        (bz2.compress(b">a\nAC\n", 1), "bzip2"),
         (lzma.compress(b">a\nAC\n"), "xz"),
         (gzip.compress(gzip.compress(b">a\nAC\n")), "twice-compressed"),
         (">a\nAC\n".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
         (">a\nAC".encode("utf-16")[:-1], "cut short"),
     ],
-    ids=["bzip2", "xz", "gzip twice", "bare UTF-16", "cut UTF-16"],
+    ids=["bzip2", "bzip2 -1", "xz", "gzip twice", "bare UTF-16", "cut UTF-16"],
 )
 def test_what_is_not_text_is_named(save, content, message):
     with pytest.raises(ValueError, match=message):
@@ -145,6 +164,29 @@ def test_a_line_may_reach_the_limit_but_not_pass_it(save):
         assert next(lines) == (1, "12345")
         with pytest.raises(ValueError, match="line 2: longer than the limit of 5"):
             next(lines)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_lines_may_end_anywhere_in_a_block(save, ending, encoding):
+    lines = ["A" * (2**16 - 1), "", "é" * 2**16, "C" * (2**16 - 2), "G" * 2**23, "T"]
+    with open_lines(save(ending.join(lines).encode(encoding)), max_length=2**23) as read:
+        assert list(read) == list(enumerate(lines, 1))
+
+
+@pytest.mark.parametrize(("pack", "most_bytes"), [(bytes, 2**23), (gzip.compress, 1.1 * 2**25)])
+def test_too_long_a_line_is_refused_without_being_held_whole(save, pack, most_bytes):
+    path = save(pack(b">a\n" + b"A" * (2**25 + 1) + b"\n"))
+    tracemalloc.start()
+    try:
+        with (
+            open_lines(path, max_length=2**25) as lines,
+            pytest.raises(ValueError, match="line 2: longer than the limit"),
+        ):
+            list(lines)
+        assert tracemalloc.get_traced_memory()[1] < most_bytes
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_missing_file_and_an_open_one_are_told_apart(tmp_path, save):
