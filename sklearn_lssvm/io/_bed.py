@@ -1,36 +1,19 @@
 """Writing motif sites as BED6, in genome coordinates where the names give them."""
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
+from sklearn.pipeline import Pipeline
 
 from sklearn_lssvm.io._motif_matrices import motif_names
+from sklearn_lssvm.io._regions import Region, region_of
 from sklearn_lssvm.io._text import FilePath, one_word, write_lines
+from sklearn_lssvm.validation.models import nested_models
 from sklearn_lssvm.validation.motifs import fitted_motif
 from sklearn_lssvm.validation.sequences import as_texts
-
-_REGION = re.compile(
-    r"""
-    (?:\S*::)?  # bedtools getfasta -name
-    (?P<chromosome>\S+) : (?P<start>[0-9][0-9,]*) - (?P<end>[0-9][0-9,]*)
-    (?: (?P<reverse> \(-\) | /rc | :- ) | \([+.]?\) | :\+ )?
-    (?:\s|$)
-    """,
-    re.VERBOSE,
-)
-
-
-class _Region(NamedTuple):
-    """Where a sequence lies: 0-based, without `end`."""
-
-    chromosome: str
-    start: int
-    end: int
-    strand: int = 1
 
 
 def write_bed(
@@ -73,10 +56,9 @@ def write_bed(
 
     Tools differ on what ``chr1:100-200`` means, and the sequence's length tells which is meant.
     With 100 bases it counts from 0 and leaves out the end, as ``bedtools getfasta`` does. With
-    101 it counts from 1 and includes the end, as ``samtools faidx`` does. A name that ends in
-    ``(-)``, ``/rc`` or ``:-`` marks a reverse complement, whose sites are mapped back to the
-    genome's strands. The endings ``(+)``, ``(.)``, ``()`` and ``:+`` and a prefix such as
-    ``peak1::`` are understood too.
+    101 it counts from 1 and includes the end, as ``samtools faidx`` does. The sites of a reverse
+    complement are mapped back to the genome's strands. The manual's page on motifs lists the
+    names that are understood: those of samtools, bedtools, NCBI, UCSC and Ensembl.
 
     Examples
     --------
@@ -93,8 +75,8 @@ def write_bed(
     ['chr1', '102', '108']
     """
     motif = fitted_motif(classifier)
-    classifier = getattr(classifier, "best_estimator_", classifier)
-    if not hasattr(classifier, "predict_latent"):
+    *wrappers, classifier = nested_models(classifier)
+    if any(isinstance(wrapper, Pipeline) for wrapper in wrappers):
         raise ValueError(
             "The steps of a pipeline may move sites. Pass its classifier, pipeline[-1], and the "
             "sequences as that sees them."
@@ -107,28 +89,14 @@ def write_bed(
 
     sites = classifier.predict_latent(sequences) if sequences else []
     regions = [
-        _region(name, len(sequence), genome_coordinates)
+        region_of(name, len(sequence)) if genome_coordinates else Region(name, 0, len(sequence))
         for name, sequence in zip(names, sequences, strict=True)
     ]
     write_lines(path, _lines(regions, sites, motif_names(motif), motif.frequencies_.shape[1]))
 
 
-def _region(name: str, length: int, genome_coordinates: bool) -> _Region:
-    if not (genome_coordinates and (match := _REGION.match(name))):
-        return _Region(name, 0, length)
-    start, end = (int(match[side].replace(",", "")) for side in ("start", "end"))
-    # Counted from 0 or from 1, a region has the same end.
-    if end - length not in {start, max(start - 1, 0)}:
-        raise ValueError(
-            f"The sequence {name!r} has {length} bases, but its name gives a region of "
-            f"{end - start} or {end - start + 1}. Correct the name, or pass "
-            "genome_coordinates=False for positions within each sequence."
-        )
-    return _Region(match["chromosome"], end - length, end, -1 if match["reverse"] else 1)
-
-
 def _lines(
-    regions: list[_Region], sites: Iterable[NDArray[np.void]], motifs: list[str], width: int
+    regions: list[Region], sites: Iterable[NDArray[np.void]], motifs: list[str], width: int
 ) -> Iterator[str]:
     for region, row in zip(regions, sites, strict=True):
         # A line that starts with "#" would be a comment.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sklearn_lssvm._warnings import warn
+from sklearn_lssvm.io._regions import first_word_misleads
 from sklearn_lssvm.io._text import FilePath, Lines, excerpt, open_lines, place
 
 # Four times the longest human chromosome, and above the longest of wheat.
@@ -47,7 +48,9 @@ def read_fasta(path: FilePath, *, full_names: bool = False) -> tuple[list[str], 
     Warns
     -----
     UserWarning
-        If a header has no sequence. Its sequence is then the empty string.
+        If a header has no sequence. Its sequence is then the empty string. Also if a name
+        is a chromosome's, while the rest of its header gives a piece of that chromosome or the
+        other strand, as in Ensembl's exports. :func:`write_bed` then needs ``full_names=True``.
 
     Notes
     -----
@@ -65,18 +68,30 @@ def read_fasta(path: FilePath, *, full_names: bool = False) -> tuple[list[str], 
     (['peak1', 'peak2'], ['CCGATAAG', 'ttatcNN'])
     """
     names, sequences, empty = [], [], []
+    misleading = ""
     with open_lines(path, max_length=_MAX_LINE_LENGTH) as lines:
         for number, header, sequence in _records(lines, path):
             names.append(header if full_names or not header else header.split(maxsplit=1)[0])
             sequences.append(sequence)
             if not sequence:
                 empty.append(number)
+            elif (
+                not misleading
+                and names[-1] != header
+                and first_word_misleads(header, len(sequence))
+            ):
+                misleading = f"{place(path, number)}: the name {excerpt(names[-1])}"
     if not names:
         raise ValueError(f"{path} has no sequences: no line starts with '>'.")
     if empty:
         warn(
             f"{place(path, empty[0])}: a header without a sequence ({len(empty)} in this file). "
             "Is the file cut short?"
+        )
+    if misleading:
+        warn(
+            f"{misleading} leaves out the position or strand that its header gives, so write_bed "
+            "would put sites in the wrong place. Pass full_names=True."
         )
     return names, sequences
 

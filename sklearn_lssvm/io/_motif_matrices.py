@@ -15,8 +15,8 @@ def write_meme(path: FilePath, classifier: Any) -> None:
     """Write a classifier's motifs in MEME's minimal format, for Tomtom, FIMO and the like.
 
     Each motif is named by its number and consensus, such as ``1-GATAAG``, and has its base
-    frequencies and number of sites. Training gives no E-value, so ``E=`` holds the format's
-    default, 0.
+    frequencies and number of sites. Training gives no E-value, so ``E=`` is 1, which claims
+    nothing.
 
     Parameters
     ----------
@@ -39,7 +39,7 @@ def write_meme(path: FilePath, classifier: Any) -> None:
     ...     print(Path(folder, "motifs.meme").read_text())
     MEME version 4
     ...
-    letter-probability matrix: alength= 4 w= 6 nsites= ... E= 0
+    letter-probability matrix: alength= 4 w= 6 nsites= ... E= 1
     ...
     """
     write_lines(path, _meme_lines(fitted_motif(classifier)))
@@ -107,7 +107,7 @@ def _meme_lines(motif: Any) -> Iterator[str]:
     yield ""
     for name, frequencies, n_sites in _matrices(motif):
         yield f"MOTIF {name}"
-        yield f"letter-probability matrix: alength= 4 w= {len(frequencies)} nsites= {n_sites} E= 0"
+        yield f"letter-probability matrix: alength= 4 w= {len(frequencies)} nsites= {n_sites} E= 1"
         yield from (" ".join(f"{share:.6f}" for share in position) for position in frequencies)
         yield ""
 

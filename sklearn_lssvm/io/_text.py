@@ -91,12 +91,10 @@ def _as_path(path: FilePath) -> Path:
 
 def _decoder(start: bytes) -> IncrementalNewlineDecoder:
     # Escaping bad bytes puts off the failure until the line that holds them is known.
-    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-    for encoding, marks in _WIDE_ENCODINGS.items():
-        if start.startswith(marks):
-            decoder = codecs.getincrementaldecoder(encoding)()
-            break
-    return IncrementalNewlineDecoder(decoder, translate=True)
+    encoding, errors = "utf-8", "surrogateescape"
+    if wide := [name for name, marks in _WIDE_ENCODINGS.items() if start.startswith(marks)]:
+        encoding, errors = wide[0], "strict"
+    return IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
 
 
 def _split(

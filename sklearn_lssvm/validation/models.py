@@ -1,14 +1,28 @@
 """Finding the model inside what a user passed."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 
 
 def final_step(estimator: Any) -> Any:
-    """Return the model at the end of any nest of fitted searches and pipelines."""
+    """Return the model at the end of any nest of fitted searches, pipelines and calibrators."""
+    return [*nested_models(estimator)][-1]
+
+
+def nested_models(estimator: Any) -> Iterator[Any]:
+    """Yield `estimator`, then the one model that it wraps, and so on."""
+    yield estimator
     if isinstance(estimator, Pipeline):
-        return final_step(estimator[-1])
-    if hasattr(estimator, "best_estimator_"):
-        return final_step(estimator.best_estimator_)
-    return estimator
+        yield from nested_models(estimator[-1])
+    elif isinstance(estimator, FrozenEstimator):
+        yield from nested_models(estimator.estimator)
+    elif isinstance(estimator, FixedThresholdClassifier | TunedThresholdClassifierCV):
+        yield from nested_models(getattr(estimator, "estimator_", estimator.estimator))
+    elif hasattr(estimator, "best_estimator_"):
+        yield from nested_models(estimator.best_estimator_)
+    elif len(getattr(estimator, "calibrated_classifiers_", ())) == 1:
+        yield from nested_models(estimator.calibrated_classifiers_[0].estimator)

@@ -8,7 +8,7 @@ from sklearn_lssvm.validation.models import final_step
 
 
 def fitted_motif(classifier: Any) -> Any:
-    """Return the fitted `Motif` of a classifier, of a search's best one, or of a pipeline's last.
+    """Return the fitted `Motif` of a classifier, which other estimators may wrap.
 
     Raises `NotFittedError`, which is a `ValueError`, before `fit`, and `ValueError` for a model
     of anything but a motif.
@@ -23,4 +23,8 @@ def fitted_motif(classifier: Any) -> Any:
         raise NotFittedError(f"This {given} is not fitted yet, so it has no motif. Call fit first.")
     elif hasattr(classifier, "refit"):
         raise NotFittedError(f"This {given} has no best estimator yet. Fit it with refit=True.")
+    elif hasattr(classifier, "ensemble"):
+        raise ValueError(f"A {given} has one motif model only once fitted with ensemble=False.")
+    elif hasattr(classifier, "named_estimators_"):
+        given += ". Pass the one among its named_estimators_"
     raise ValueError(f"Expected a fitted LatentSSVMClassifier(Motif(...)), got {given}.")

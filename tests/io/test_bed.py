@@ -1,9 +1,12 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from Bio.Seq import reverse_complement
 from sklearn.pipeline import Pipeline
 
-from sklearn_lssvm.io import write_bed
+from sklearn_lssvm.io import read_fasta, write_bed
 
 # Bases 4 to 16 of a chromosome AAAACCCCGATAAGTTTTGG, which has GATAAG at 8 to 14.
 FORWARD, REVERSE = "CCCCGATAAGTT", "AACTTATCGGGG"
@@ -43,7 +46,23 @@ def test_each_site_is_a_row_and_a_missing_site_is_none(bed, word_finder):
         ("chr1:5-16", FORWARD),
         ("chr1:5-16/rc", REVERSE),
         ("chr1:5-16(-)", REVERSE),
+        ("{chr1}:5-16", FORWARD),
+        ("chr1:5-", FORWARD),
+        ("chr1:5-/rc", REVERSE),
+        # As NCBI, UCSC and Ensembl write them.
+        ("chr1:c16-5 Homo sapiens chromosome 1", REVERSE),
+        ("hg38_dna range=chr1:5-16 5'pad=0 3'pad=0 strand=+ repeatMasking=none", FORWARD),
+        ("hg38_dna range=chr1:5-16 5'pad=0 3'pad=0 strand=- repeatMasking=none", REVERSE),
+        ("chr1 dna:chromosome chromosome:GRCh38:chr1:5:16:1", FORWARD),
+        ("chromosome:GRCh38:chr1:5:16:-1", REVERSE),
         # As people type them.
+        ("chr1:16-5 (complement)", REVERSE),
+        ("chr1:16-5", REVERSE),
+        ("chr1:5-16 (complement)", REVERSE),
+        ("chr1:5-16 strand=-", REVERSE),
+        ("chr1:5..16:-1", REVERSE),
+        ("chr1 4 16 -", REVERSE),
+        ("chr1:5-16 - complement factor H", FORWARD),
         ("chr1:5-16:-", REVERSE),
         ("chr1:5-16 a strong peak", FORWARD),
     ],
@@ -68,6 +87,44 @@ def test_sites_cut_out_of_the_genome_spell_the_motif(bed):
     assert len(rows) == 100
     for _, start, end, _, _, strand in rows:
         assert genome[int(start) : int(end)] == ("GATAAG" if strand == "+" else "CTTATC")
+
+
+def run(*command, folder):
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is not installed")
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+REGIONS = ["chr1:101-200", "{chr1}:101-200", "chr1:1,01-", "chr1:-200", "chr1", "{chr1}:101"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["samtools", "faidx", "genome.fa", *REGIONS, "{HLA:01}", "{HLA:01}:51-150"],
+        ["samtools", "faidx", "-i", "genome.fa", *REGIONS, "chr1:101", "{HLA:01}"],
+        ["samtools", "faidx", "-i", "--mark-strand", "sign", "genome.fa", *REGIONS],
+        ["bedtools", "getfasta", "-fi", "genome.fa", "-bed", "peaks.bed"],
+        ["bedtools", "getfasta", "-fi", "genome.fa", "-bed", "peaks.bed", "-s", "-name"],
+    ],
+    ids=["samtools", "samtools -i", "samtools sign", "bedtools", "bedtools -s -name"],
+)
+def test_bedtools_finds_the_motif_at_the_sites_of_pieces_that_tools_cut(
+    bed, save, tmp_path, command
+):
+    rng = np.random.default_rng(0)
+    chromosomes = ["".join(rng.choice(["GATAAG", "CTTATC", "A", "CC", "TG"], 99)) for _ in range(2)]
+    save(">chr1\n{}\n>HLA:01\n{}\n".format(*chromosomes), "genome.fa")
+    save("chr1\t0\t90\ta\t0\t-\nchr1\t70\t200\tb\t0\t+\nHLA:01\t9\t99\tc\t0\t-\n", "peaks.bed")
+    names, pieces = read_fasta(save(run(*command, folder=tmp_path)))
+    bed(pieces, names)
+    cut = ["bedtools", "getfasta", "-fi", "genome.fa", "-bed", "out.bed", "-s", "-tab"]
+    assert run(*cut, folder=tmp_path).split()[1::2] == ["GATAAG"] * len(pieces)
+
+
+def test_a_spliced_transcript_is_not_put_on_its_genes_chromosome(bed):
+    name = "ENST01 cdna chromosome:GRCh38:1:101:900:-1"
+    assert bed([FORWARD], [name])[0][:3] == [name.replace(" ", "_"), "4", "10"]
 
 
 def test_a_region_of_another_length_is_refused_unless_names_are_taken_as_they_are(bed):

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from Bio import motifs
 from numpy.testing import assert_allclose
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from sklearn_lssvm.io import write_jaspar, write_meme
+from sklearn_lssvm import LatentSSVMClassifier, Motif, datasets
+from sklearn_lssvm.io import write_bed, write_jaspar, write_meme
 
 both_writers = pytest.mark.parametrize("write", [write_meme, write_jaspar])
 
@@ -31,6 +33,7 @@ def test_meme_states_sites_background_and_strands(tmp_path, word_finder, both_st
     with open(tmp_path / "out") as stream:
         read = motifs.parse(stream, "minimal")
     assert [motif.num_occurrences for motif in read] == [20, 40]
+    assert [motif.evalue for motif in read] == [1, 1]
     assert read.background == {"A": 0.3, "C": 0.2, "G": 0.1, "T": 0.4}
     assert line in (tmp_path / "out").read_text().splitlines()
 
@@ -63,6 +66,18 @@ def test_a_search_over_a_pipeline_gives_its_best_motif(tmp_path, word_finder, wr
     search.best_estimator_ = Pipeline([("classifier", word_finder("GATAAG"))])
     write(tmp_path / "out", search)
     assert "1-GATAAG" in (tmp_path / "out").read_text()
+
+
+def test_a_calibrated_classifier_gives_its_one_motif(tmp_path):
+    X, y = datasets.make_motif_sequences(60, 30, motif="CACGTG", mutation_rate=0, random_state=0)
+    classifier = LatentSSVMClassifier(Motif(width=6), C=0.1)
+    calibrated = CalibratedClassifierCV(classifier, cv=2, ensemble=False).fit(X, y)
+    write_meme(tmp_path / "out", calibrated)
+    assert "MOTIF 1-CACGTG" in (tmp_path / "out").read_text()
+    write_bed(tmp_path / "out", calibrated, ["AACACGTGA"], ["a"])
+    assert (tmp_path / "out").read_text().split()[:3] == ["a", "2", "8"]
+    with pytest.raises(ValueError, match="ensemble=False"):
+        write_meme(tmp_path / "out", CalibratedClassifierCV(classifier, cv=2).fit(X, y))
 
 
 @both_writers
