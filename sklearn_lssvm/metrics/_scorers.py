@@ -20,13 +20,24 @@ from sklearn_lssvm.metrics._clustering import (
     pair_loss,
     pairwise,
 )
-from sklearn_lssvm.metrics._ranking import precision_at_k
-from sklearn_lssvm.metrics.rankings import document_scores
+from sklearn_lssvm.metrics._ranking import (
+    average_precision,
+    ndcg_at_k,
+    precision_at_k,
+    reciprocal_rank,
+)
+from sklearn_lssvm.metrics.rankings import document_scores, requests_groups
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT
 from sklearn_lssvm.validation.models import final_step
 from sklearn_lssvm.validation.parameters import check_cutoff, check_option
 
+_RANKING_SCORES: dict[str, Callable[..., float]] = {
+    "precision": precision_at_k,
+    "ndcg": ndcg_at_k,
+    "map": average_precision,
+    "mrr": reciprocal_rank,
+}
 _CLUSTERING_SCORES: dict[str, tuple[Callable[..., Any], Callable[[Any], float]]] = {
     "conll": (conll_score, lambda score: score),
     "muc": (muc, lambda result: result.f1),
@@ -39,8 +50,10 @@ _CLUSTERING_SCORES: dict[str, tuple[Callable[..., Any], Callable[[Any], float]]]
 }
 
 
-def precision_at_k_scorer(k: int = 5, *, min_relevance: float = 1) -> Callable[..., float]:
-    """Make a scorer that gives the mean :func:`precision_at_k` of any estimator.
+def ranking_scorer(
+    metric: str, k: int | None = None, *, min_relevance: float | None = None
+) -> Callable[..., float]:
+    """Make a scorer that judges how any estimator ranks the documents of each query.
 
     Documents are ranked by ``predict``; for a binary classifier, by ``decision_function`` or
     ``predict_proba``. A list of queries needs no set-up. For flat rows the scorer requests
@@ -48,10 +61,13 @@ def precision_at_k_scorer(k: int = 5, *, min_relevance: float = 1) -> Callable[.
 
     Parameters
     ----------
-    k : int, default=5
-        How many documents to take from each query.
-    min_relevance : float, default=1
-        A document is relevant if ``y >= min_relevance``.
+    metric : {"precision", "ndcg", "map", "mrr"}
+        :func:`precision_at_k`, :func:`ndcg_at_k`, :func:`average_precision` or
+        :func:`reciprocal_rank`.
+    k : int, default=None
+        How many documents to take from each query. None takes all, but precision needs a number.
+    min_relevance : float, default=None
+        A lower grade is irrelevant. By default as in the measure: 1, or 0 for NDCG.
 
     Returns
     -------
@@ -77,15 +93,46 @@ def precision_at_k_scorer(k: int = 5, *, min_relevance: float = 1) -> Callable[.
     >>> import sklearn
     >>> from sklearn.linear_model import Ridge
     >>> from sklearn.model_selection import GroupKFold, cross_val_score
-    >>> from sklearn_lssvm.metrics import precision_at_k_scorer
+    >>> from sklearn_lssvm.metrics import ranking_scorer
     >>> X, y, qid = [[1], [0], [3], [2]], [1, 0, 1, 0], ["a", "a", "b", "b"]
-    >>> scorer = precision_at_k_scorer(k=1)
+    >>> scorer = ranking_scorer("ndcg", k=1)
     >>> with sklearn.config_context(enable_metadata_routing=True):
     ...     cross_val_score(Ridge(), X, y, cv=GroupKFold(2), scoring=scorer, params={"groups": qid})
     array([1., 1.])
     """
-    check_cutoff(k, min_relevance)
-    return _PrecisionScorer(k, min_relevance)
+    check_option("metric", metric, _RANKING_SCORES)
+    if k is None and metric == "precision":
+        raise ValueError("Precision needs a cut-off, as in ranking_scorer('precision', k=10).")
+    if min_relevance is None:
+        min_relevance = 0 if metric == "ndcg" else 1
+    check_cutoff(1 if k is None else k, min_relevance)
+    return _RankingScorer(metric, k, min_relevance)
+
+
+def precision_at_k_scorer(k: int = 5, *, min_relevance: float = 1) -> Callable[..., float]:
+    """Make a scorer that gives the mean :func:`precision_at_k` of any estimator.
+
+    Parameters
+    ----------
+    k : int, default=5
+        How many documents to take from each query.
+    min_relevance : float, default=1
+        A document is relevant if ``y >= min_relevance``.
+
+    Returns
+    -------
+    callable
+        The :func:`ranking_scorer` for ``"precision"``.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> from sklearn_lssvm.metrics import precision_at_k_scorer
+    >>> X, y, qid = [[1], [0], [3], [2]], [1, 0, 1, 0], ["a", "a", "b", "b"]
+    >>> precision_at_k_scorer(k=1)(Ridge().fit(X, y), X, y, groups=qid)
+    1.0
+    """
+    return ranking_scorer("precision", k, min_relevance=min_relevance)
 
 
 def clustering_scorer(metric: str = "conll") -> Callable[..., float]:
@@ -141,14 +188,18 @@ class _SetScorer(TakesWeights):
         return routing
 
 
-class _PrecisionScorer(_SetScorer):
-    def __init__(self, k: int, min_relevance: float) -> None:
+class _RankingScorer(_SetScorer):
+    def __init__(self, metric: str, k: int | None, min_relevance: float) -> None:
         super().__init__()
+        self.metric = metric
         self.k = k
         self.min_relevance = min_relevance
 
     def __repr__(self) -> str:
-        return f"precision_at_k_scorer(k={self.k}, min_relevance={self.min_relevance})"
+        return f"ranking_scorer({self.metric!r}, k={self.k}, min_relevance={self.min_relevance})"
+
+    def __reduce__(self) -> tuple:
+        return ranking_scorer, (self.metric, self.k), vars(self)
 
     def __call__(
         self,
@@ -164,9 +215,9 @@ class _PrecisionScorer(_SetScorer):
                 f"{self!r} got flat rows without groups, so it cannot tell the queries apart. "
                 + TWO_WAYS_OUT
             )
-        return precision_at_k(
+        return _RANKING_SCORES[self.metric](
             y,
-            document_scores(estimator, X),
+            document_scores(estimator, X, groups),
             k=self.k,
             groups=None if is_list_of_sets(X) else groups,
             min_relevance=self.min_relevance,
@@ -174,13 +225,24 @@ class _PrecisionScorer(_SetScorer):
         )
 
 
+class _PrecisionScorer(_RankingScorer):
+    """The class that searches pickled in format 1 name."""
+
+    metric = "precision"
+
+
 class _ClusteringScorer(_SetScorer):
+    """Searches pickled in format 1 name this class."""
+
     def __init__(self, metric: str) -> None:
         super().__init__()
         self.metric = metric
 
     def __repr__(self) -> str:
         return f"clustering_scorer({self.metric!r})"
+
+    def __reduce__(self) -> tuple:
+        return clustering_scorer, (self.metric,), vars(self)
 
     def __call__(
         self,
@@ -195,9 +257,16 @@ class _ClusteringScorer(_SetScorer):
         groups = None if is_list_of_sets(y, of_labels=True) else groups
         # A search's own predict would not pass groups on.
         estimator = getattr(estimator, "best_estimator_", estimator)
-        if groups is not None and "groups" in signature(final_step(estimator).predict).parameters:
+        if groups is not None and (
+            "groups" in signature(final_step(estimator).predict).parameters
+            or requests_groups(estimator, "predict")
+        ):
             labels = estimator.predict(X, groups=groups)
         else:
             labels = estimator.predict(X)
         measure, to_score = _CLUSTERING_SCORES[self.metric]
         return to_score(measure(y, labels, groups=groups, sample_weight=sample_weight))
+
+
+# Pickled scorers name these functions, and so no private module.
+ranking_scorer.__module__ = clustering_scorer.__module__ = "sklearn_lssvm.metrics"

@@ -120,7 +120,7 @@ def precision_curve(
             "precision_curve got flat rows without groups, and takes them as one query. Pass "
             "groups=, or a list of queries."
         )
-    achieved = Rankings(y, document_scores(ranker, X), groups, min_relevance)
+    achieved = Rankings(y, document_scores(ranker, X, groups), groups, min_relevance)
     if max_k is None:
         own_k = getattr(model, "k", None)
         max_k = min(max(10, 2 * int(own_k) if isinstance(own_k, Integral) else 0), achieved.longest)

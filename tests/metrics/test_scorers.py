@@ -9,10 +9,16 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from sklearn_lssvm import PerSet, metrics
 from sklearn_lssvm.datasets import make_queries
-from sklearn_lssvm.metrics import clustering_scorer, precision_at_k, precision_at_k_scorer
+from sklearn_lssvm.metrics import (
+    clustering_scorer,
+    precision_at_k,
+    precision_at_k_scorer,
+    ranking_scorer,
+)
 
 QUERIES, GRADES = make_queries(6, 12, 3, noise=1, random_state=0)
 X, Y, QID = np.vstack(QUERIES), np.concatenate(GRADES), np.repeat(range(6), 12)
@@ -113,6 +119,44 @@ def test_a_model_of_flat_rows_scores_a_list_of_queries():
     assert scorer(model, QUERIES, GRADES) == scorer(model, X, Y, groups=QID)
 
 
+@pytest.mark.parametrize(
+    ("name", "measure", "options"),
+    [
+        ("precision", metrics.precision_at_k, {"k": 3}),
+        ("ndcg", metrics.ndcg_at_k, {"k": 3}),
+        ("ndcg", metrics.ndcg_at_k, {"k": None}),
+        ("map", metrics.average_precision, {"min_relevance": 2}),
+        ("mrr", metrics.reciprocal_rank, {"k": 2}),
+    ],
+)
+def test_each_ranking_scorer_gives_its_measure_after_pickling_too(name, measure, options):
+    model, grades = Ridge().fit(X, Y), np.arange(len(Y)) % 5 / 2
+    expected = measure(grades, model.predict(X), groups=QID, **options)
+    scorer = pickle.loads(pickle.dumps(ranking_scorer(name, **options)))
+    assert scorer(model, X, grades, groups=QID) == expected
+    assert scorer(model, QUERIES, np.split(grades, 6)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("scorer", [precision_at_k_scorer(), clustering_scorer()])
+def test_a_pickled_scorer_keeps_its_requests_and_names_nothing_private(scorer):
+    stored = pickle.dumps(scorer.set_score_request(groups="qid"))
+    assert b"_scorers" not in stored
+    assert pickle.loads(stored).get_metadata_routing().score.requests["groups"] == "qid"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("routing")
+@pytest.mark.parametrize("model", [Ridge(), LogisticRegression(), GaussianNB()])
+def test_groups_reach_a_step_that_scales_within_queries(model):
+    scorer, stretched = ranking_scorer("ndcg", 5), X * (1 + QID[:, None] * [9, 0, 0])
+    scaled = np.vstack([StandardScaler().fit_transform(query) for query in QUERIES])
+    expected = scorer(model.fit(scaled, Y), scaled, Y, groups=QID)
+    pipeline = make_pipeline(PerSet(StandardScaler(), separately=True), model)
+    search = GridSearchCV(pipeline, {}, scoring=scorer, cv=GroupKFold(2))
+    search.fit(stretched, Y, groups=QID)
+    assert scorer(search, stretched, Y, groups=QID) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("classifier", [LogisticRegression(), GaussianNB()])
 def test_a_classifier_ranks_by_confidence(classifier):
     expected = precision_at_k(Y, classifier.fit(X, Y).predict_proba(X)[:, 1], k=3, groups=QID)
@@ -152,6 +196,10 @@ def test_groups_reach_a_pipelines_predict_if_it_takes_them(model):
 def test_bad_options_are_refused_before_any_fit():
     with pytest.raises(ValueError, match="k must be"):
         precision_at_k_scorer(0)
+    with pytest.raises(ValueError, match="needs a cut-off"):
+        ranking_scorer("precision")
+    with pytest.raises(ValueError, match="metric must be one of"):
+        ranking_scorer("err")
     with pytest.raises(ValueError, match="metric must be one of"):
         clustering_scorer("blanc")
     with pytest.raises(ValueError, match="only groups and sample_weight"):
