@@ -1,29 +1,26 @@
-"""Reading ranking data in the SVMlight format of LETOR and LightGBM."""
+"""Reading ranking data in the formats of LETOR and LightGBM: rows, and their queries."""
 
-import re
 from collections.abc import Iterator
-from io import BytesIO
+from itertools import tee
 from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
 
+from sklearn_lssvm.io._letor_rows import (
+    INTEGER,
+    MAX_FEATURES,
+    Row,
+    ends_in_separator,
+    parse_dense,
+    parse_sparse,
+)
 from sklearn_lssvm.io._text import FilePath, Lines, excerpt, open_lines, place
 
 _MAX_LINE_LENGTH = 2**26
-_MAX_FEATURES = 2**31 - 1
-_BATCH_LENGTH = 2**20  # characters given to scikit-learn at a time
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
-
-
-class _Row(NamedTuple):
-    line: int
-    qid: str | None
-    text: str  # the label and the features
+_BATCH_LENGTH = 2**20  # characters parsed at a time
 
 
 def read_letor(
@@ -35,16 +32,21 @@ def read_letor(
 ) -> tuple[sparse.csr_matrix, NDArray[np.float64], NDArray]:
     """Read a ranking file in the format of LETOR, SVMlight or LightGBM.
 
-    Its rows have the form ``label qid:query index:value ... # comment``.
+    Its rows have the form ``label qid:query index:value ... # comment``, with the features in any
+    order. A feature that is left out is 0. Or they are LightGBM's dense rows: the label and then
+    every value, between tabs or commas, with no header.
+
+    A missing value (``nan``, ``na`` or ``null`` in any case, or an empty cell) is read as NaN, as
+    LightGBM reads it. Impute it before training.
 
     Parameters
     ----------
     path : str or path-like
-        A text file, plain or gzip, with lines of at most 2²⁶ characters. Within a row, feature
-        indices rise, and a feature that is left out is 0.
+        A text file, plain or gzip, with lines of at most 2²⁶ characters.
     n_features : int, optional
-        The number of columns, below 2³¹. By default, up to the highest index in the file. For a
-        test file, pass the width of the training data.
+        The number of columns, below 2³¹. By default, up to the highest index in the file, which
+        must then be at most 2²⁷, the most that a model can have. For a test file, pass the
+        width of the training data.
     zero_based : bool, default=False
         Whether feature indices start from 0, not 1. This is never guessed, since a guess could
         differ between a training and a test file.
@@ -66,8 +68,9 @@ def read_letor(
     Raises
     ------
     ValueError
-        With the line number, for a malformed row, NaN or infinity, an index out of range, or a
-        ``qid:`` on only some rows. Also if the file is empty or its queries are unknown.
+        With the line number, for a malformed row, a missing label, infinity, an index out of
+        range or repeated, or a ``qid:`` on only some rows. Also if the file is empty or its queries
+        are unknown.
 
     Examples
     --------
@@ -86,7 +89,7 @@ def read_letor(
     (array([2., 0., 1.]), array([7, 7, 9]))
     """
     if n_features is not None and not (
-        isinstance(n_features, Integral) and 1 <= n_features <= _MAX_FEATURES
+        isinstance(n_features, Integral) and 1 <= n_features <= MAX_FEATURES
     ):
         raise ValueError(f"n_features must be None or from 1 to 2**31 - 1, got {n_features!r}.")
     if zero_based not in (False, True):
@@ -94,8 +97,15 @@ def read_letor(
 
     blocks, labels, qids = [], [], []
     with open_lines(path, max_length=_MAX_LINE_LENGTH) as lines:
-        for batch in _batches(_rows(lines, path)):
-            X, y = _parse_batch(batch, path, n_features, zero_based)
+        rows, ahead = tee(_rows(lines, path))
+        first = next((row for row in ahead if "," in row.text or len(row.text.split()) > 1), None)
+        del ahead  # or every row would be kept for it
+        dense = first if first and first.qid is None and ":" not in first.text else None
+        for batch in _batches(rows):
+            if dense:
+                X, y = parse_dense(batch, path, n_features, dense)
+            else:
+                X, y = parse_sparse(batch, path, n_features, zero_based)
             blocks.append(X)
             labels.append(y)
             qids += [row.qid for row in batch if row.qid is not None]
@@ -109,17 +119,21 @@ def read_letor(
     width = n_features or max(block.shape[1] for block in blocks)
     for block in blocks:
         block.resize(block.shape[0], width)
-    return sparse.vstack(blocks, format="csr"), y, groups
+    X = sparse.vstack(blocks, format="csr")
+    if dense and not n_features and ends_in_separator(dense) and np.isnan(X[:, -1].toarray()).all():
+        X = X[:, :-1]  # A separator that ends every row opens no column.
+    return X, y, groups
 
 
-def _rows(lines: Lines, path: FilePath) -> Iterator[_Row]:
+def _rows(lines: Lines, path: FilePath) -> Iterator[Row]:
     """Drop comments and take out the query ids.
 
     scikit-learn's reader would take only integer ids, and in quadratic time.
     """
     first = None
     for number, line in lines:
-        fields = line.partition("#")[0].split(maxsplit=2)
+        text = line.partition("#")[0]
+        fields = text.split(maxsplit=2)
         if not fields:
             continue
         qid = None
@@ -127,7 +141,8 @@ def _rows(lines: Lines, path: FilePath) -> Iterator[_Row]:
             qid = fields.pop(1)[4:]
             if not qid or ":" in qid:
                 raise ValueError(f"{place(path, number)}: expected a query id right after 'qid:'.")
-        row = _Row(number, qid, " ".join(fields))
+            text = " ".join(fields)
+        row = Row(number, qid, text)
         first = first or row
         if (qid is None) != (first.qid is None):
             without, with_qid = (row, first) if qid is None else (first, row)
@@ -138,7 +153,7 @@ def _rows(lines: Lines, path: FilePath) -> Iterator[_Row]:
         yield row
 
 
-def _batches(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
+def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
     batch, length = [], 0
     for row in rows:
         batch.append(row)
@@ -150,75 +165,8 @@ def _batches(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
         yield batch
 
 
-def _parse_batch(
-    rows: list[_Row], path: FilePath, n_features: int | None, zero_based: bool
-) -> tuple[sparse.csr_matrix, NDArray[np.float64]]:
-    """Parse rows; on failure, halve them until the first bad line is found."""
-    try:
-        return _parse("\n".join(row.text for row in rows), n_features, zero_based)
-    except ValueError as error:
-        if len(rows) == 1:
-            raise ValueError(f"{place(path, rows[0].line)}: {error}") from None
-        failure = error
-    _parse_batch(rows[: len(rows) // 2], path, n_features, zero_based)
-    _parse_batch(rows[len(rows) // 2 :], path, n_features, zero_based)
-    raise failure
-
-
-def _parse(
-    text: str, n_features: int | None, zero_based: bool
-) -> tuple[sparse.csr_matrix, NDArray[np.float64]]:
-    # scikit-learn would read 1_0 as 10, and would skip whatever starts with "qid".
-    if "_" in text or "qid" in text:
-        raise ValueError(_fault(text))
-    if not text.isascii():
-        text = re.sub(r"[^\S\n]", " ", text).replace("\N{MINUS SIGN}", "-")
-    try:
-        X, y = load_svmlight_file(BytesIO(text.encode()), zero_based=True)
-    except (ValueError, OverflowError):
-        raise ValueError(_fault(text)) from None
-    if not (np.isfinite(X.data).all() and np.isfinite(y).all()):
-        raise ValueError("a value is NaN or infinite. Replace it, or leave the feature out for 0.")
-
-    base = 0 if zero_based else 1
-    if X.indices.min(initial=base) < base:
-        raise ValueError("feature index 0. If indices start from 0, pass zero_based=True.")
-    width = int(X.indices.max(initial=base - 1)) + 1 - base
-    if n_features is not None and width > n_features:
-        raise ValueError(f"feature index {width - 1 + base} is beyond n_features={n_features}.")
-    X = sparse.csr_matrix((X.data, X.indices - base, X.indptr), shape=(len(y), width))
-    X.eliminate_zeros()
-    return X, y
-
-
-def _fault(row: str) -> str:
-    """Say why a row was refused."""
-    label, *features = row.split()
-    if not _is_number(label):
-        return f"expected a number as the label, got {excerpt(label)}."
-    previous = -1
-    for feature in features:
-        index, _, value = feature.partition(":")
-        if not (_INTEGER.fullmatch(index) and _is_number(value)):
-            return f"expected 'index:value', such as 3:0.25, got {excerpt(feature)}."
-        if not 0 <= int(index) < _MAX_FEATURES:
-            return f"feature index {index} is negative or too large; the limit is 2**31 - 2."
-        if int(index) <= previous:
-            return f"feature index {index} follows {previous}. Sort each row's distinct indices."
-        previous = int(index)
-    return f"expected 'label qid:query index:value ...', got {excerpt(row)}."
-
-
-def _is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return text.isascii() and "_" not in text
-
-
 def _query_ids(qids: list[str]) -> NDArray:
-    if all(_INTEGER.fullmatch(qid) for qid in set(qids)):
+    if all(INTEGER.fullmatch(qid) for qid in set(qids)):
         return np.fromiter(map(int, qids), dtype=np.int64)
     return np.array(qids, dtype=object)
 
@@ -242,7 +190,7 @@ def _read_queries(path: FilePath, n_rows: int) -> NDArray[np.int64]:
         for number, line in lines:
             if not (size := line.partition("#")[0].strip()):
                 continue
-            if not _INTEGER.fullmatch(size) or int(size) < 0:
+            if not INTEGER.fullmatch(size) or int(size) < 0:
                 raise ValueError(
                     f"{place(path, number)}: expected the number of rows in one query, got "
                     f"{excerpt(size)}."

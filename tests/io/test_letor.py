@@ -66,15 +66,15 @@ def test_the_width_is_that_of_the_widest_row_anywhere(save):
         ("1 1:1", "'1 1:1' has no 'qid:'"),
         ("1 qid: 1:1", "expected a query id"),
         ("1 qid:1 qid:2 1:1", "expected 'index:value'.*'qid:2'"),
-        ("1 qid:1 1:nan", "a value is NaN or infinite"),
-        ("1 qid:1 1:1e999", "a value is NaN or infinite"),
-        ("inf qid:1 1:1", "a value is NaN or infinite"),
+        ("1 qid:1 1:1e999", "a value is infinite"),
+        ("inf qid:1 1:1", "the label is missing or infinite"),
+        ("NA qid:1 1:1", "the label is missing or infinite"),
+        ("1 qid:1 1:", "expected 'index:value'.*'1:'"),
         ("good qid:1 1:1", "expected a number as the label, got 'good'"),
         ("1 qid:1 1:0,5", "expected 'index:value'.*'1:0,5'"),
         ("1 qid:1 1:1_0", "expected 'index:value'.*'1:1_0'"),
         ("1 qid:1 1:1 2", "expected 'index:value'.*'2'"),
-        ("1 qid:1 2:1 1:1", "feature index 1 follows 2"),
-        ("1 qid:1 2:1 2:1", "feature index 2 follows 2"),
+        ("1 qid:1 2:1 1:1 2:1", "feature index 2 comes twice"),
         ("1 qid:1 -2:1", "feature index -2 is negative"),
         ("1 qid:1 99999999999:1", "feature index 99999999999 is negative or too large"),
         ("1 qid:1 6:1", "feature index 6 is beyond n_features=5"),
@@ -84,6 +84,53 @@ def test_the_first_bad_row_is_reported_with_its_line(save, row, message):
     good = "1 qid:1 1:1\n" * 10
     with pytest.raises(ValueError, match=f"input.txt, line 13: {message}"):
         read_letor(save(f"# head\n\n{good}{row}\n{good}{row}\n"), n_features=5)
+
+
+def test_an_index_beyond_any_model_is_refused_unless_the_width_is_given(save):
+    path = save("1 qid:1 1:1\n0 qid:1 2000000000:1\n")
+    with pytest.raises(ValueError, match="line 2: feature index 2000000000 is beyond the 134,"):
+        read_letor(path)
+    assert read_letor(path, n_features=2 * 10**9)[0].indices.tolist() == [0, 2 * 10**9 - 1]
+
+
+def test_indices_may_come_in_any_order_and_values_may_be_missing(save):
+    X, y, _ = read_letor(save("1 qid:1 3:0.1 1:nan\n2 qid:1 2:NA 3:Null 1:-4e-300\n"))
+    assert_array_equal(X.toarray(), [[np.nan, 0, 0.1], [-4e-300, np.nan, np.nan]])
+    assert y.tolist() == [1, 2]
+
+
+@pytest.mark.usefixtures("small_batches")
+@pytest.mark.parametrize("ending", ["\n", "\r\n", " \t\n\n"])
+@pytest.mark.parametrize("separator", ["\t", ",", ", ", " "])
+def test_lightgbms_dense_rows_are_read(save, separator, ending):
+    text = "2|0.5|0|-1e3\n0|NaN|7|0\n1|0|0|0\n" * 3
+    path = save(text.replace("|", separator).replace("\n", ending))
+    X, y, groups = read_letor(path, query_file=save("4\n5", "sizes"))
+    assert_array_equal(X.toarray(), [[0.5, 0, -1000], [np.nan, 7, 0], [0, 0, 0]] * 3)
+    assert (y.tolist(), groups.tolist()) == ([2, 0, 1] * 3, [0] * 4 + [1] * 5)
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_an_empty_cell_is_a_missing_value(save, separator):
+    path = save("1|2|\n0||3\n0||\n".replace("|", separator))
+    X = read_letor(path, query_file=save("3", "sizes"))[0]
+    assert_array_equal(X.toarray(), [[2, np.nan], [np.nan, 3], [np.nan, np.nan]])
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1\t2", "1 values after its label, but line 1 has 2"),
+        ("1\t2\t3\t4", "3 values after its label, but line 1 has 2"),
+        ("1\t0,5\t3", "expected a number, got '0,5'"),
+        ("1\t1:2\t2:3", "expected a number, got '1:2'"),
+        ("\t2\t3", "the label is missing"),
+        ("1\tinf\t3", "a value is infinite"),
+    ],
+)
+def test_a_bad_dense_row_is_reported_with_its_line(save, row, message):
+    with pytest.raises(ValueError, match=f"line 2: .*{message}"):
+        read_letor(save(f"0\t1\t2\n{row}\n"), query_file=save("2", "sizes"))
 
 
 def test_a_first_row_without_qid_is_the_one_reported(save):
