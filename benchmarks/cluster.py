@@ -17,7 +17,7 @@ from sklearn_lssvm import (
     datasets,
     distributed,
 )
-from sklearn_lssvm.distributed._problem import ShardedProblem
+from sklearn_lssvm.distributed._shards import Shards
 
 # The estimator, the number of shards, and the generator with its arguments.
 TASKS: dict[str, tuple[Any, ...]] = {
@@ -52,8 +52,8 @@ def loopback_bytes() -> int:
 
 
 def metered(passes: list[tuple[float, int]]) -> Any:
-    """Return `ShardedProblem.summed`, noting the seconds and bytes of each call."""
-    summed = ShardedProblem.summed
+    """Return `Shards.planes`, noting the seconds and bytes of each call."""
+    summed = Shards.planes
 
     def meter(*args: Any) -> Any:
         start, sent = time.perf_counter(), loopback_bytes()
@@ -92,7 +92,7 @@ def measure(client: Client, passes: list[Any], task: str, model: Any, *setup: An
 if __name__ == "__main__":
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     passes: list[tuple[float, int]] = []
-    ShardedProblem.summed = metered(passes)
+    Shards.planes = metered(passes)
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         header = [
             "data",

@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks import data
 from sklearn_lssvm import split_by_group
 from sklearn_lssvm.metrics import precision_at_k
-from sklearn_lssvm.problems.top_k_start import relevance_classifier
+from sklearn_lssvm.problems.top_k.start import relevance_classifier
 from sklearn_lssvm.solver import Rows
 
 CUTOFFS = (1, 3, 5, 10)

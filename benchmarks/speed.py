@@ -26,8 +26,8 @@ from sklearn_lssvm import (
     datasets,
     metrics,
 )
-from sklearn_lssvm.problems.dna import Sequences
-from sklearn_lssvm.problems.motif_scan import best_sites
+from sklearn_lssvm.problems.motif.dna import Sequences
+from sklearn_lssvm.problems.motif.scan import best_sites
 from sklearn_lssvm.validation.sequences import letter_codes
 
 Row = list[Any]

@@ -7,15 +7,15 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from sklearn_lssvm.estimators.bags import Bags
 from sklearn_lssvm.estimators.classifier import LatentSSVMClassifier
 from sklearn_lssvm.estimators.clusterer import LatentSSVMClusterer
-from sklearn_lssvm.estimators.latent_problem import LatentProblem
-from sklearn_lssvm.estimators.latent_ssvm import LatentSSVM
-from sklearn_lssvm.estimators.motif import Motif
-from sklearn_lssvm.estimators.problem_checks import check_problem
+from sklearn_lssvm.estimators.custom import LatentSSVM
+from sklearn_lssvm.estimators.latents.bags import Bags
+from sklearn_lssvm.estimators.latents.motif import Motif
+from sklearn_lssvm.estimators.latents.subclasses import Subclasses
 from sklearn_lssvm.estimators.ranker import LatentSSVMRanker
-from sklearn_lssvm.estimators.subclasses import Subclasses
+from sklearn_lssvm.problems.user.audit import check_problem
+from sklearn_lssvm.problems.user.definition import LatentProblem
 from sklearn_lssvm.sets import PairGraph, PerSet, split_by_group
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
+import joblib
 import numba
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +72,14 @@ def frozen(array: Any, dtype: Any = None) -> NDArray[Any]:
 def inner(left: Floats, right: Floats) -> float:
     """Return left·right without BLAS, whose rounding depends on its number of threads."""
     return float(np.einsum("i,i", left, right))
+
+
+def n_threads(n_jobs: int | None) -> int:
+    """Return how many threads `n_jobs` allows on this machine."""
+    if n_jobs is None or n_jobs == 1:
+        return 1
+    n_cores = joblib.cpu_count()
+    return min(n_jobs, n_cores) if n_jobs > 0 else max(n_cores + 1 + n_jobs, 1)
 
 
 def run_in_ranges(

@@ -1,6 +1,7 @@
 """Imports run one way between the layers, and optional packages load only when needed."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -30,24 +31,52 @@ RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 
 
 def imports(path):
-    """Yield the top-level parts of the package that a file imports."""
+    """Yield all that a file imports, as lists such as ["numba", "core", "cgutils"]."""
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        names = []
         if isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
+            yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
         elif isinstance(node, ast.Import):
-            names = [f"{alias.name}.__init__" for alias in node.names]
-        yield from (name.split(".")[1] for name in names if name.startswith("sklearn_lssvm."))
+            yield from (alias.name.split(".") for alias in node.names)
+
+
+def imports_between_parts():
+    """Yield each file, its top-level part, and what it imports from another part."""
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for package, *name in imports(path):
+            if package == "sklearn_lssvm" and name[:1] != [own]:
+                yield str(path.relative_to(PACKAGE)), own, name or ["__init__"]
 
 
 def test_imports_run_one_way():
-    backwards = []
+    found = imports_between_parts()
+    assert [(f, n) for f, own, n in found if RANK.get(n[0], len(LAYERS)) >= RANK[own]] == []
+
+
+def test_no_package_imports_the_underscore_modules_or_names_of_another():
+    found = imports_between_parts()
+    assert [(f, n) for f, _, n in found if any(part[0] == "_" for part in n[1:])] == []
+
+
+def test_distributed_imports_no_problem_and_no_particular_estimator():
+    used = [name[:2] for _, own, name in imports_between_parts() if own == "distributed"]
+    assert {tuple(n) for n in used if n[0] in ("problems", "estimators")} == {
+        ("estimators", "base")
+    }
+
+
+def test_no_estimator_or_problem_knows_of_shards():
+    paths = [*PACKAGE.glob("estimators/**/*.py"), *PACKAGE.glob("problems/**/*.py")]
+    assert [path.name for path in paths if "shard" in path.read_text("utf-8").lower()] == []
+
+
+def test_only_the_hooks_use_what_is_private_in_numba_and_scikit_learn():
+    private = re.compile(r"numba\.core|\b_nrt\b|no_c\w+_wrapper|_skl_|_callback_context|_accept_sa")
+    users = {path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))}
     for path in PACKAGE.rglob("*.py"):
-        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for other in imports(path):
-            if other != own and RANK.get(other, len(LAYERS)) >= RANK[own]:
-                backwards.append(f"{path.relative_to(PACKAGE)} imports {other}")
-    assert backwards == []
+        if any(n[0] == "sklearn" and any(part[0] == "_" for part in n) for n in imports(path)):
+            users.add(path.name)
+    assert users == {"_numba_hooks.py", "_sklearn_hooks.py"}
 
 
 def test_importing_any_module_needs_no_optional_package():

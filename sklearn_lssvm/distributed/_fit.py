@@ -5,21 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from sklearn.base import clone
-
 from sklearn_lssvm._extras import require
-from sklearn_lssvm._sklearn_hooks import drop_callbacks
-from sklearn_lssvm.distributed._classes import ShardedBags, ShardedSubclasses, census_of
-from sklearn_lssvm.distributed._motifs import ShardedMotifs
-from sklearn_lssvm.distributed._problem import ShardedProblem, build_part
-from sklearn_lssvm.distributed._ranking import ShardedTopK
 from sklearn_lssvm.distributed._shards import Shards
-from sklearn_lssvm.estimators.bags import Bags
 from sklearn_lssvm.estimators.base import BaseLatentSSVM
-from sklearn_lssvm.estimators.classifier import LatentSSVMClassifier
-from sklearn_lssvm.estimators.clusterer import LatentSSVMClusterer, check_both_kinds_of_pair
-from sklearn_lssvm.estimators.motif import Motif
-from sklearn_lssvm.estimators.ranker import LatentSSVMRanker
 
 _Estimator = TypeVar("_Estimator", bound=BaseLatentSSVM)
 
@@ -35,7 +23,7 @@ def fit(estimator: _Estimator, shards: Iterable[Any], client: Any = None) -> _Es
     Parameters
     ----------
     estimator : estimator
-        One of the four estimators, which is left unchanged. `n_jobs` is the number of threads
+        Any estimator of this package, which is left unchanged. `n_jobs` is the number of threads
         for each shard. ``solver="n_slack"`` and ``self_paced=True`` are refused. Callbacks get
         no data, so ``ScoringMonitor`` has nothing to score.
     shards : list of Future or Delayed
@@ -73,27 +61,5 @@ def fit(estimator: _Estimator, shards: Iterable[Any], client: Any = None) -> _Es
             "'one_slack', and self_paced=False."
         )
     held = Shards.of(dask.default_client(client), shards)
-    if not held.numbers:
-        raise ValueError("shards holds no samples of positive weight: at least one is needed.")
-
-    problem = _sharded_problem(clone(estimator), held)
     model = copy.copy(estimator)  # which keeps the weights of a warm start
-    settings = replace(settings, solver="one_slack", n_jobs=1)
-    return model._train(problem.draft, problem, settings)
-
-
-def _sharded_problem(estimator: Any, shards: Shards) -> ShardedProblem:
-    drop_callbacks(estimator)  # They are called here, not on the workers.
-    metadata = {"census": census_of(shards)} if isinstance(estimator, LatentSSVMClassifier) else {}
-    latent = getattr(estimator, "latent", None)
-    if isinstance(latent, Motif):
-        return ShardedMotifs(shards, estimator, metadata)
-    parts = shards.derive(build_part, estimator, metadata)
-    if isinstance(estimator, LatentSSVMClassifier):
-        return ShardedBags(parts) if isinstance(latent, Bags) else ShardedSubclasses(parts)
-    if isinstance(estimator, LatentSSVMRanker):
-        return ShardedTopK(parts)
-    problem = ShardedProblem(parts)
-    if isinstance(estimator, LatentSSVMClusterer):
-        check_both_kinds_of_pair(problem)
-    return problem
+    return model._train(held, replace(settings, solver="one_slack", n_jobs=1))

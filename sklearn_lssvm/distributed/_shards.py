@@ -1,22 +1,20 @@
-"""Values that live on Dask workers, and functions mapped over them."""
+"""The pieces of a recipe as values that live on Dask workers."""
 
-from collections.abc import Callable, Iterable
+import copy
+from collections.abc import Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import compress
+from operator import methodcaller
+from typing import Any
 
 import numpy as np
 
 from sklearn_lssvm._extras import require
+from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.estimators.base import FitInput
 from sklearn_lssvm.sets import PairGraph, is_list_of_sets
-
-
-class Data(NamedTuple):
-    """The arguments of `fit` that one shard holds."""
-
-    X: Any
-    y: Any
-    sample_weight: Any = None
-    groups: Any = None
+from sklearn_lssvm.solver import Planes, Problem, Rows
+from sklearn_lssvm.solver.pieces import Pieces, Step
 
 
 class _Held:
@@ -29,7 +27,7 @@ class _Held:
         return self.n_bytes
 
 
-class Shards:
+class Shards(Pieces):
     """One value for each shard, by the shard's number.
 
     Every task is a pure function of its shard. So if a worker is lost, Dask can make its values
@@ -41,7 +39,7 @@ class Shards:
 
     @classmethod
     def of(cls, client: Any, shards: Iterable[Any]) -> "Shards":
-        """Take futures or delayed values, and hold `Data` for each that has samples."""
+        """Take futures or delayed values, and hold the input for each that has samples."""
         kinds = (
             require("distributed", extra="dask").Future,
             require("dask.delayed", extra="dask").Delayed,
@@ -55,35 +53,70 @@ class Shards:
                 )
             source = shard if isinstance(shard, kinds[0]) else client.compute(shard)
             futures[number] = client.submit(partial(_unpack, number), source, pure=False)
-        held = cls(client, futures)
-        return held.where(held.gather(_has_samples))
+        has_samples = cls(client, futures).gather(_has_samples)
+        if not any(has_samples):
+            raise ValueError("shards holds no samples of positive weight: at least one is needed.")
+        return cls(client, dict(compress(futures.items(), has_samples)))
 
-    @property
-    def numbers(self) -> list[int]:
-        return list(self._futures)
+    def derive(self, step: Step, *args: Any) -> "Shards":
+        return Shards(self._client, self._submit(_derive, step, args))
 
-    def where(self, kept: Iterable[Any]) -> "Shards":
-        pairs = zip(self._futures.items(), kept, strict=True)
-        return Shards(self._client, dict(pair for pair, is_kept in pairs if is_kept))
+    def gather(self, step: Step, *args: Any) -> list[Any]:
+        return self._client.gather(list(self._submit(_apply, step, args).values()))
 
-    def __or__(self, other: "Shards") -> "Shards":
-        """Join with `other`, whose values replace these where both have a shard."""
-        return Shards(self._client, self._futures | other._futures)
+    def amend_first(self, step: Step, *args: Any) -> "Shards":
+        first = Shards(self._client, dict([next(iter(self._futures.items()))]))
+        return Shards(self._client, self._futures | first.derive(step, *args)._futures)
 
-    def derive(self, function: Callable[..., Any], *args: Any) -> "Shards":
-        """Return ``function(value, *args)`` of each value, left on the workers."""
-        return Shards(self._client, self._submit(_derive, function, args))
+    def features(self, describe: Step) -> Any:
+        pairs = zip(self._futures, self.gather(describe), strict=True)
+        described = [(number, found) for number, found in pairs if found is not None]
+        for number, found in described:
+            if found != described[0][1]:
+                raise ValueError(
+                    f"Every shard must have the same features, but those of shard {number} differ "
+                    f"from those of shard {described[0][0]} in number, name or order."
+                )
+        return described[0][1] if described else None
 
-    def gather(self, function: Callable[..., Any], *args: Any) -> list[Any]:
-        """Return ``function(value, *args)`` of each value, here."""
-        return self._client.gather(list(self._submit(_apply, function, args).values()))
+    def planes(self, inference: Step, *args: Any) -> Planes:
+        """Return one plane for each shard that has samples: the weighted sum of theirs."""
+        losses, totals = zip(*filter(None, self.gather(_summed, inference, *args)), strict=True)
+        return Planes(np.array(losses), own=Rows.of(np.array(totals)))
 
-    def _submit(self, task: Callable[..., Any], function: Any, args: Any) -> dict[int, Any]:
+    def joined(self) -> Problem:
+        return _Summed(self)
+
+    def _submit(self, task: Step, step: Step, args: Any) -> dict[int, Any]:
         # Inside a partial, Dask leaves the arguments alone instead of searching them for tasks.
         return {
-            number: self._client.submit(partial(task, number, function, args), future, pure=False)
+            number: self._client.submit(partial(task, number, step, args), future, pure=False)
             for number, future in self._futures.items()
         }
+
+
+class _Summed(Problem):
+    """A problem whose samples are whole shards."""
+
+    def __init__(self, problems: Shards) -> None:
+        self._problems, self.n_weights = problems, problems.features(_n_weights)
+        self.sample_weight = np.ones(np.count_nonzero(problems.gather(_n_weights)))
+
+    def loss_augmented(self, weights: Floats) -> Planes:
+        return self._problems.planes(methodcaller("loss_augmented", weights))
+
+    def complete(self, weights: Floats) -> Planes:
+        return self._problems.planes(methodcaller("complete", weights))
+
+
+def _n_weights(problem: Problem) -> int | None:
+    return problem.n_weights if len(problem.sample_weight) else None
+
+
+def _summed(problem: Problem, inference: Step, *args: Any) -> Any:
+    if not len(problem.sample_weight):
+        return None
+    return inference(problem, *args).summed(problem.sample_weight, problem.n_weights)
 
 
 def _unpack(number: int, shard: Any) -> _Held:
@@ -95,10 +128,10 @@ def _unpack(number: int, shard: Any) -> _Held:
             f"sample_weight or groups, got {shard!r:.60}."
         )
     n_bytes = require("dask.sizeof", extra="dask").sizeof(shard)
-    return _Held(Data(shard[0], shard[1], **extra), n_bytes)
+    return _Held(FitInput(shard[0], shard[1], **extra), n_bytes)
 
 
-def _has_samples(data: Data) -> bool:
+def _has_samples(data: FitInput) -> bool:
     """Tell a shard that adds nothing to J. Malformed ones pass, to be refused with a reason."""
     if data.sample_weight is not None and np.all(np.asarray(data.sample_weight) == 0):
         return False
@@ -113,12 +146,14 @@ def _is_empty(values: Any) -> bool:
     return not values if isinstance(values, list | tuple) else np.shape(values)[:1] == (0,)
 
 
-def _derive(number: int, function: Callable[..., Any], args: Any, held: _Held) -> _Held:
-    return _Held(_apply(number, function, args, held), held.n_bytes)
+def _derive(number: int, step: Step, args: Any, held: _Held) -> _Held:
+    return _Held(_apply(number, step, args, held), held.n_bytes)
 
 
-def _apply(number: int, function: Callable[..., Any], args: Any, held: _Held) -> Any:
+def _apply(number: int, step: Step, args: Any, held: _Held) -> Any:
+    # Workers in one process would share a generator, and a task that runs again would find it used.
+    args = [copy.deepcopy(arg) if isinstance(arg, np.random.Generator) else arg for arg in args]
     try:
-        return function(held.value, *args)
+        return step(held.value, *args)
     except ValueError as error:
         raise ValueError(f"In shard {number}: {error}") from error

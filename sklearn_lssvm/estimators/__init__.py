@@ -1,1 +1,1 @@
-"""The scikit-learn faces: they check input, build a problem, train it and publish the result."""
+"""The scikit-learn faces: they check input, train a recipe and publish the result."""

@@ -1,29 +1,23 @@
 """Classification with a hidden state, witness or site."""
 
-import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, clone
-from sklearn.utils import assert_all_finite, column_or_1d
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.estimators.bags import Bags
-from sklearn_lssvm.estimators.base import BaseLatentSSVM
-from sklearn_lssvm.estimators.latent import LatentStructure, Targets
-from sklearn_lssvm.estimators.subclasses import Subclasses
-from sklearn_lssvm.solver import Problem
-from sklearn_lssvm.solver.cccp import Solution
-from sklearn_lssvm.validation.parameters import LARGEST, check_flag, check_number
+from sklearn_lssvm.estimators.base import BaseLatentSSVM, FitInput
+from sklearn_lssvm.estimators.latents.bags import Bags
+from sklearn_lssvm.estimators.latents.structure import LatentStructure
+from sklearn_lssvm.estimators.latents.subclasses import Subclasses
+from sklearn_lssvm.problems.classes import Labelled
+from sklearn_lssvm.problems.recipe import Recipe
+from sklearn_lssvm.validation.labels import check_labels
+from sklearn_lssvm.validation.parameters import check_flag
 from sklearn_lssvm.validation.weights import check_sample_weight
-
-#: The sorted classes, and the total weight of each.
-Census = tuple[NDArray[Any], Floats]
 
 
 class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
@@ -92,22 +86,7 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.latent = latent
-        self.fit_intercept = fit_intercept
-        self.class_weight = class_weight
-        super().__init__(
-            C=C,
-            tol=tol,
-            max_iter=max_iter,
-            solver=solver,
-            n_init=n_init,
-            self_paced=self_paced,
-            cache_size=cache_size,
-            warm_start=warm_start,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
+        self._store(locals())
 
     def set_params(self, **params: Any) -> "LatentSSVMClassifier":
         """Set parameters. ``latent__n_states`` also works while `latent` is None.
@@ -219,19 +198,14 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         scores = self.latent_._instance_scores(bags, self._blocks(), self._n_threads())
         return np.split(scores, bags.ptr[1:-1])
 
-    def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> Problem:
-        """A shard is told the `census` of all the data."""
+    def _recipe(self) -> Recipe:
         check_flag("fit_intercept", self.fit_intercept)
-        self.latent_ = clone(self._latent())
-        samples, n_samples = self.latent_._check_samples(self, X, reset=True)
-        y = check_labels(y, n_samples)
-        weights = check_sample_weight(sample_weight, n_samples)
-        census: Census = metadata.get("census") or take_census(y, weights)
-        self.classes_, totals = census
-        labels = np.searchsorted(self.classes_, y)
-        weights *= self._class_weights(totals)[labels]
-        targets = Targets(self.classes_, labels, weights)
-        return self.latent_._build_problem(samples, targets, self.fit_intercept)
+        return self._latent()._recipe(self.fit_intercept, self.class_weight)
+
+    def _read(self, data: FitInput) -> Labelled:
+        samples, n_samples = self._latent()._check_samples(self, data.X, reset=True)
+        labels = check_labels(data.y, n_samples)
+        return Labelled(samples, labels, check_sample_weight(data.sample_weight, n_samples))
 
     def _latent(self) -> LatentStructure:
         if not isinstance(self.latent, LatentStructure | None):
@@ -240,40 +214,11 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
             )
         return Subclasses() if self.latent is None else self.latent
 
-    def _class_weights(self, totals: Floats) -> Floats:
-        """Return each class's factor, given the total weight of its samples."""
-        if isinstance(self.class_weight, dict | None):
-            for label, factor in (self.class_weight or {}).items():
-                check_number(f"class_weight[{label!r}]", factor, 0, LARGEST)
-            factors = np.ones(len(totals))
-            if self.class_weight:
-                factors = compute_class_weight(
-                    self.class_weight, classes=self.classes_, y=self.classes_
-                )
-        elif isinstance(self.class_weight, str) and self.class_weight == "balanced":
-            factors = totals[totals > 0].mean() / np.where(totals > 0, totals, np.inf)
-        else:
-            raise ValueError(
-                f"class_weight must be a dict, 'balanced' or None, got {self.class_weight!r}."
-            )
-        present = self.classes_[totals * factors > 0].tolist()
-        if len(present) < 2:
-            raise ValueError(
-                "Training needs at least two classes with a positive weight, but y has "
-                f"{f'one class, {present[0]!r}' if present else 'none'}."
-            )
-        return factors
-
-    def _publish(self, problem: Any, weights: Floats) -> None:
-        self.latent_ = copy.copy(self.latent_)  # Callbacks may keep the models of earlier rounds.
-        blocks = self.latent_._publish(problem, weights)
-        if self.fit_intercept:
-            self.coef_, self.intercept_ = blocks[:, :-1].copy(), blocks[:, -1].copy()
-        else:
-            self.coef_, self.intercept_ = blocks, np.zeros(len(blocks))
-
-    def _review(self, problem: Any, solution: Solution) -> None:
-        self.latent_._review(problem)
+    def _publish(self, report: dict[str, Any]) -> None:
+        """All but the coefficients belongs to the hidden structure."""
+        self.coef_, self.intercept_ = report.pop("coef_"), report.pop("intercept_")
+        self.latent_ = clone(self._latent())
+        vars(self.latent_).update(report)
 
     def _flat_weights(self) -> Floats:
         blocks = self._blocks() if self.fit_intercept else self.coef_
@@ -299,22 +244,3 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
             raise ValueError(
                 f"y has the label {error}, which is not among {self.classes_.tolist()}."
             ) from None
-
-
-def take_census(y: NDArray[Any], weights: Floats) -> Census:
-    classes, labels = np.unique(y, return_inverse=True)
-    return classes, np.bincount(labels, weights).astype(float)
-
-
-def check_labels(y: Any, n_samples: int) -> NDArray[Any]:
-    labels = column_or_1d(y, warn=True)
-    if len(labels) != n_samples:
-        raise ValueError(f"X has {n_samples} samples, but y has {len(labels)} labels.")
-    try:
-        assert_all_finite(labels, input_name="y")
-        check_classification_targets(labels)
-    except TypeError as error:
-        raise ValueError(
-            f"The labels in y must all be numbers or all be strings, with none missing ({error})."
-        ) from error
-    return labels

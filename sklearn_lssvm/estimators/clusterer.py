@@ -7,14 +7,14 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.estimators.base import BaseLatentSSVM
-from sklearn_lssvm.estimators.graphs import PackedSets, pack_sets
+from sklearn_lssvm.estimators.base import BaseLatentSSVM, FitInput
 from sklearn_lssvm.metrics import conll_score
-from sklearn_lssvm.problems.edge_features import PAIR_FEATURES, PairFunction
-from sklearn_lssvm.problems.forest import ForestProblem, LinkCosts
-from sklearn_lssvm.problems.spanning import Graphs
+from sklearn_lssvm.problems.forest.edge_features import PAIR_FEATURES, PairFunction
+from sklearn_lssvm.problems.forest.packing import PackedSets, pack_sets
+from sklearn_lssvm.problems.forest.problem import LinkCosts
+from sklearn_lssvm.problems.forest.recipe import Clustered, ForestRecipe
+from sklearn_lssvm.problems.forest.spanning import Graphs
 from sklearn_lssvm.sets import number_ids
-from sklearn_lssvm.solver import Problem
 from sklearn_lssvm.validation.layouts import Layout
 from sklearn_lssvm.validation.parameters import (
     LARGEST,
@@ -118,27 +118,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.false_link_cost = false_link_cost
-        self.wrong_link_cost = wrong_link_cost
-        self.structure = structure
-        self.pair_features = pair_features
-        self.n_neighbors = n_neighbors
-        self.threshold = threshold
-        self.init = init
-        self.fit_intercept = fit_intercept
-        super().__init__(
-            C=C,
-            tol=tol,
-            max_iter=max_iter,
-            solver=solver,
-            n_init=n_init,
-            self_paced=self_paced,
-            cache_size=cache_size,
-            warm_start=warm_start,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
+        self._store(locals())
 
     def fit(
         self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: Any = None
@@ -161,7 +141,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         LatentSSVMClusterer
             This clusterer, fitted.
         """
-        return self._fit(X, y, sample_weight, groups=groups)
+        return self._fit(X, y, sample_weight, groups)
 
     def predict(self, X: Any, groups: Any = None) -> Ints | list[Ints]:
         """Cluster each set.
@@ -282,22 +262,17 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             sample_weight=layout.weights(sample_weight, "set"),
         )
 
-    def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> ForestProblem:
-        self._check_parameters()
-        packed = pack_sets(
-            self, X, metadata.get("groups"), intercept=self.fit_intercept, reset=True
-        )
-        labels = _true_clusters(y, packed.layout)
-        weights = packed.layout.weights(sample_weight, "set")
-        self._fitted_with_groups_ = packed.layout.is_grouped
+    def _recipe(self) -> ForestRecipe:
         wrong = self.false_link_cost if self.wrong_link_cost is None else self.wrong_link_cost
         costs = LinkCosts(float(self.false_link_cost), float(wrong))
-        problem = ForestProblem(
-            packed.graphs, packed.features, labels, weights, costs, self._is_antecedent(), self.init
-        )
-        if not metadata.get("is_shard"):
-            check_both_kinds_of_pair(problem)
-        return problem
+        return ForestRecipe(costs, self._is_antecedent(), self.init, self.fit_intercept)
+
+    def _read(self, data: FitInput) -> Clustered:
+        packed = pack_sets(self, data.X, data.groups, intercept=self.fit_intercept, reset=True)
+        labels = _true_clusters(data.y, packed.layout)
+        weights = packed.layout.weights(data.sample_weight, "set")
+        self._fitted_with_groups_ = packed.layout.is_grouped
+        return Clustered(packed.graphs, packed.features, labels, weights)
 
     def _check_parameters(self) -> None:
         check_number("false_link_cost", self.false_link_cost, 0, LARGEST)
@@ -314,11 +289,6 @@ class LatentSSVMClusterer(BaseLatentSSVM):
 
     def _is_antecedent(self) -> bool:
         return self.structure == "antecedent"
-
-    def _publish(self, problem: ForestProblem, weights: Floats) -> None:
-        self.coef_, self.intercept_ = weights, 0.0
-        if self.fit_intercept:
-            self.coef_, self.intercept_ = weights[:-1], float(weights[-1])
 
     def _flat_weights(self) -> Floats:
         return np.append(self.coef_, self.intercept_) if self.fit_intercept else self.coef_
@@ -354,18 +324,6 @@ class LatentSSVMClusterer(BaseLatentSSVM):
     def _clusters(self, packed: PackedSets) -> Ints:
         """Return the packed items' clusters, numbered through in order of first appearance."""
         return number_ids(packed.graphs.trees(self._links(packed)), "clusters")
-
-
-def check_both_kinds_of_pair(problem: Problem) -> None:
-    if not any(problem.each(getattr, "has_true_links")):
-        raise ValueError(
-            "No candidate pair joins two items of a true cluster, so there is only one class "
-            "of pair to learn from. Items of one cluster need the same label in y."
-        )
-    if not any(problem.each(getattr, "has_rival_clusters")):
-        raise ValueError(
-            "Every set is a single cluster, so there is only one class of pair to learn from."
-        )
 
 
 def _true_clusters(y: Any, layout: Layout) -> Ints:

@@ -1,6 +1,5 @@
 """Ranking for precision@k."""
 
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,15 +7,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats
-from sklearn_lssvm._warnings import warn
-from sklearn_lssvm.estimators import collapse
-from sklearn_lssvm.estimators.base import BaseLatentSSVM
+from sklearn_lssvm.estimators.base import BaseLatentSSVM, FitInput
 from sklearn_lssvm.metrics import precision_at_k
-from sklearn_lssvm.problems.top_k import TopKProblem, top_k
+from sklearn_lssvm.problems.top_k.problem import top_k
+from sklearn_lssvm.problems.top_k.recipe import Judged, TopKRecipe, warn_if_one_query
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.solver import Rows
-from sklearn_lssvm.solver.cccp import Solution
-from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT, Layout
+from sklearn_lssvm.validation.layouts import Layout
 from sklearn_lssvm.validation.matrices import check_rows, check_sets
 from sklearn_lssvm.validation.parameters import LARGEST, check_cutoff, check_option
 
@@ -94,22 +91,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.k = k
-        self.min_relevance = min_relevance
-        self.init = init
-        super().__init__(
-            C=C,
-            tol=tol,
-            max_iter=max_iter,
-            solver=solver,
-            n_init=n_init,
-            self_paced=self_paced,
-            cache_size=cache_size,
-            warm_start=warm_start,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
+        self._store(locals())
 
     def fit(
         self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: Any = None
@@ -132,7 +114,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
         LatentSSVMRanker
             This ranker, fitted.
         """
-        return self._fit(X, y, sample_weight, groups=groups)
+        return self._fit(X, y, sample_weight, groups)
 
     def predict(self, X: Any) -> Floats | list[Floats]:
         """Score each document. Higher scores rank first.
@@ -213,7 +195,7 @@ class LatentSSVMRanker(BaseLatentSSVM):
         check_cutoff(self.k, self.min_relevance)
         scores, layout = self._scores(X, groups)
         layout.require_groups(self._fitted_with_groups_)
-        _warn_if_one_query(layout)
+        warn_if_one_query(layout.is_one_set)
         grades = _grades(y, layout)
         return precision_at_k(
             np.split(grades[layout.order], layout.ptr[1:-1]),
@@ -223,28 +205,17 @@ class LatentSSVMRanker(BaseLatentSSVM):
             sample_weight=layout.weights(sample_weight, "query"),
         )
 
-    def _build_problem(self, X: Any, y: Any, sample_weight: Any, **metadata: Any) -> TopKProblem:
+    def _check_parameters(self) -> None:
         check_cutoff(self.k, self.min_relevance)
-        documents, layout = self._check_queries(X, metadata.get("groups"), reset=True)
-        grades = _grades(y, layout)
-        relevant = grades >= self.min_relevance
-        weights, init = layout.weights(sample_weight, "query"), self._check_init()
+
+    def _recipe(self) -> TopKRecipe:
+        return TopKRecipe(int(self.k), self.min_relevance, self._check_init(), self.C)
+
+    def _read(self, data: FitInput) -> Judged:
+        documents, layout = self._check_queries(data.X, data.groups, reset=True)
+        grades, weights = _grades(data.y, layout), layout.weights(data.sample_weight, "query")
         self._fitted_with_groups_ = layout.is_grouped
-        problem = TopKProblem(
-            documents, relevant, layout.order, layout.ptr, weights, int(self.k), init
-        )
-        # scikit-learn's conventions require that plain X with labels such as 1 and 2 can be
-        # fitted. That ends at w = 0, with a warning.
-        is_plain_and_graded = layout.is_one_set and relevant.all() and np.ptp(grades) > 0
-        if not (problem.is_informative or is_plain_and_graded or metadata.get("is_shard")):
-            among = "" if weights.all() else " of positive weight"
-            raise ValueError(
-                f"No query{among} has both a relevant and an irrelevant document, so there is only "
-                f"one class to learn from. Relevant means y >= min_relevance={self.min_relevance}, "
-                f"and y runs from {grades.min():g} to {grades.max():g}."
-            )
-        _warn_if_one_query(layout)
-        return problem
+        return Judged(documents, grades, layout, weights)
 
     def _check_queries(self, X: Any, groups: Any, *, reset: bool) -> tuple[Rows, Layout]:
         if is_list_of_sets(X) or getattr(X, "ndim", 0) == 3:
@@ -268,21 +239,6 @@ class LatentSSVMRanker(BaseLatentSSVM):
             )
         return weights
 
-    def _publish(self, problem: TopKProblem, weights: Floats) -> None:
-        self.coef_ = weights
-
-    def _flat_weights(self) -> Floats:
-        return self.coef_
-
-    def _fitted_state(self, problem: Any, solution: Solution) -> dict[str, Any]:
-        if problem.starts_from_classifier and collapse.is_at_zero(problem, solution, self.C):
-            solution = replace(solution, weights=collapse.vanishing_classifier(problem))
-        return super()._fitted_state(problem, solution)
-
-    def _review(self, problem: TopKProblem, solution: Solution) -> None:
-        if message := collapse.diagnosis(problem, solution, self.C):
-            warn(message)
-
     def _scores(self, X: Any, groups: Any) -> tuple[Floats, Layout]:
         check_is_fitted(self)
         documents, layout = self._check_queries(X, groups, reset=False)
@@ -302,8 +258,3 @@ def _grades(y: Any, layout: Layout) -> Floats:
             at = np.isfinite(grades[-1]).argmin()
             raise ValueError(f"{name} contains NaN or infinity, at position {at}.")
     return np.concatenate(grades)
-
-
-def _warn_if_one_query(layout: Layout) -> None:
-    if layout.is_one_set:
-        warn(f"The ranker got no groups, so it takes all rows as one query. {TWO_WAYS_OUT}")

@@ -1,1 +1,1 @@
-"""One module for each problem: its Φ, its Δ and its three inferences."""
+"""One folder for each problem: its Φ and Δ, its inferences, and its recipe."""

@@ -1,8 +1,19 @@
-"""CCCP, cutting planes and the dual QP. Problems import only what is listed here."""
+"""CCCP, cutting planes and the dual QP."""
 
+from sklearn_lssvm.solver.cccp import Solution
 from sklearn_lssvm.solver.cutting_planes import NSlack
+from sklearn_lssvm.solver.pieces import Pieces
 from sklearn_lssvm.solver.planes import Planes
 from sklearn_lssvm.solver.problem import Problem
 from sklearn_lssvm.solver.rows import NATIVE_DTYPES, Rows, row_scores
 
-__all__ = ["NATIVE_DTYPES", "NSlack", "Planes", "Problem", "Rows", "row_scores"]
+__all__ = [
+    "NATIVE_DTYPES",
+    "NSlack",
+    "Pieces",
+    "Planes",
+    "Problem",
+    "Rows",
+    "Solution",
+    "row_scores",
+]

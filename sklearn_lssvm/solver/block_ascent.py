@@ -21,6 +21,8 @@ _BLOCK_TOL = 0.05
 _MOST_STEPS = 4
 # Going this much past a block's optimum, where feasible, saves about a fifth of the sweeps.
 _OVERSHOOT = 0.3
+_LEAD = 2  # visits between two links of the chain of prefetches: about one wait for memory
+_LINE = 8  # float64 entries in a cache line
 _FIRST: Any = np.int64(0)  # Given a literal 0, Numba would compile its callee once more.
 
 
@@ -60,14 +62,14 @@ def sweep_blocks(
 @subroutine
 def _look_ahead(order: Ints, k: int, records: Records, ptr: Ints, table: Rows) -> None:
     """Fetch what later visits will read, a link of the chain at a time: the order is random."""
-    if k + 8 < order.size:
-        prefetch(ptr, order[k + 8])
-        for j in range(ptr[order[k + 6]], ptr[order[k + 6] + 1]):
+    if k + 4 * _LEAD < order.size:
+        prefetch(ptr, order[k + 4 * _LEAD])
+        for j in range(ptr[order[k + 3 * _LEAD]], ptr[order[k + 3 * _LEAD] + 1]):
             prefetch(records, j)
-        prefetch(table.indptr, records[ptr[order[k + 4]]]["row"])
-        row = records[ptr[order[k + 2]]]["row"]
+        prefetch(table.indptr, records[ptr[order[k + 2 * _LEAD]]]["row"])
+        row = records[ptr[order[k + _LEAD]]]["row"]
         if row >= 0:
-            for entry in range(table.indptr[row], table.indptr[row + 1], 8):
+            for entry in range(table.indptr[row], table.indptr[row + 1], _LINE):
                 prefetch(table.data, entry)
                 prefetch(table.indices, entry if table.indices.size else 0)
 

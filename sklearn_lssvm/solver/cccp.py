@@ -6,6 +6,8 @@ from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.solver.cutting_planes import ConvexSolution, Limit, NSlack
 from sklearn_lssvm.solver.planes import Planes
 
+_ROUNDING = 1e-10  # by which the same J may differ, summed in another order
+
 
 @dataclass
 class Solution:
@@ -58,7 +60,7 @@ class StoppingRule:
     ) -> None:
         """Add a round to `solution`, and decide whether it was the last."""
         previous = solution.curve[-1] if solution.curve else float("inf")
-        if previous < objective <= previous * (1 + 1e-10):  # the same J, summed in another order
+        if previous < objective <= previous * (1 + _ROUNDING):
             objective = previous
         solution.weights, solution.gap, solution.limit = convex.weights, convex.gap, convex.limit
         solution.curve.append(objective)

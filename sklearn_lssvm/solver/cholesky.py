@@ -11,6 +11,7 @@ from sklearn_lssvm._simd import add, dot
 # A vector that depends on the others gets this share of its squared length as its pivot. A Newton
 # step then runs along the flat direction to a bound, which restores independence.
 _LEAST_PIVOT = 1e-13
+_TINY = 1e-150  # the pivot of a zero vector, small but safe to divide by
 
 
 @subroutine
@@ -38,7 +39,7 @@ def append_column(factor: Floats, size: int, products: Floats) -> None:
     for k in range(size):
         factor[k, size] = products[k]
         pivot -= products[k] * products[k]
-    least = _LEAST_PIVOT * products[size] + 1e-150
+    least = _LEAST_PIVOT * products[size] + _TINY
     factor[size, size] = np.sqrt(pivot if pivot > least else least)
 
 

@@ -15,10 +15,17 @@ from sklearn_lssvm.solver.problem import Problem
 from sklearn_lssvm.solver.rows import NO_ROWS, Rows
 from sklearn_lssvm.solver.store import PlaneStore
 
-_MOST_PASSES = 5000
-_MOST_STALLS = 100
+_MOST_PASSES = 5000  # of one solve, which ordinarily takes tens
+_MOST_STALLS = 100  # passes in a row that move neither the gap nor the dual by `_PROGRESS`
+_PROGRESS = 0.01
 _QP_SHARE = 0.5  # of the duality gap, to which each QP is solved
-_ROUNDING = 1e-12
+_ROUNDING = 1e-12  # of a plane's value: a smaller gain is no news
+_SUMMED_PATIENCE = 50  # A sum of all samples is dear to find again, and one is cheap to keep.
+
+# The reach grows after a pass that lowers the objective, and shrinks after any other. Their
+# product is below 1, so a reach that fails half of the time goes down.
+_GROWTH, _SHRINKAGE, _LEAST_REACH = 1.5, 0.6, 0.1
+
 _INEXACT = 1e-5  # wide enough for an oracle that computes in float32
 
 # A loose solve ends once it has gained more than it can still gain, and its relative gap is this.
@@ -59,7 +66,7 @@ class _Progress:
     def limit(self, primal: float, dual: float) -> Limit | None:
         self._passes += 1
         self._stalls += 1
-        if primal - dual < 0.99 * self._gap or dual > 1.01 * self._dual:
+        if primal - dual < (1 - _PROGRESS) * self._gap or dual > (1 + _PROGRESS) * self._dual:
             self._gap, self._dual = min(self._gap, primal - dual), max(self._dual, dual)
             self._stalls = 0
         if self._stalls > _MOST_STALLS:
@@ -166,7 +173,8 @@ class NSlack:
 
     def _adapt_reach(self, *, improved: bool) -> None:
         """Damp the query point, which otherwise swings widely while the planes are few."""
-        self._reach = min(self._reach * 1.5, 1.0) if improved else max(self._reach * 0.6, 0.1)
+        reach = self._reach * (_GROWTH if improved else _SHRINKAGE)
+        self._reach = min(max(reach, _LEAST_REACH), 1.0)
 
     def _primal(self, weights: Floats, augmented: Floats, scores: Floats) -> float:
         slacks = np.maximum(augmented - scores, 0.0)
@@ -220,4 +228,4 @@ class OneSlack(NSlack):
         return NO_ROWS
 
     def _patience(self) -> int:
-        return 50
+        return _SUMMED_PATIENCE

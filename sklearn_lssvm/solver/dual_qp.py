@@ -17,6 +17,16 @@ _LARGEST_FACE = 2000  # directions; the factor then takes 32 MB
 _CALL_WORK = 50_000  # what a call from Python costs, in multiply-adds
 _SWEEPS_PER_CHECK = 8  # the work between two visits to the settled samples, in full sweeps
 _MOST_CHECKS = 20  # before the oracle gets a turn, even if the gap is still open
+_GAP_SHARE = 0.5  # to which the unsettled samples go, which leaves room for the others' drift
+_NEGLIGIBLE = 0.1  # of a sample's even share of the gap: less is not worth a direction
+
+# A call repeats a short sweep until it is worth this many calls, but samples settle meanwhile.
+_WORK_PER_CALL, _MOST_REPEATS = 10 * _CALL_WORK, 8
+
+_FACE_GROWTH = 50  # directions that a face may gain within a call, which Ctrl-C has to wait for
+_SPARE_DIRECTIONS = 8  # beyond the independent ones: a dependent one enters before another leaves
+_FULLEST_FACE = 0.9 * _LARGEST_FACE  # at the outset, or it would soon fill up and be dropped
+_STEP_SHARE = 0.2  # of a step on the full face, that a plane with weight costs on average
 
 # One convex problem may use this many full sweeps' work, and never less than about ten seconds'.
 _MOST_SWEEPS = 3000
@@ -79,7 +89,7 @@ class DualQP:
             if remaining <= gap or self.exhausted:
                 return
             pause = self._work + _SWEEPS_PER_CHECK * (self._sweep_work() + _CALL_WORK)
-            while remaining > gap / 2 and self._work < pause:
+            while remaining > _GAP_SHARE * gap and self._work < pause:
                 unsettled, remaining = self._sweep(unsettled, gap, self._repeats(unsettled))
             if self.objective <= before:  # Rounding errors have caught up with the steps.
                 self._drop_face()
@@ -89,7 +99,7 @@ class DualQP:
         """Return how many sweeps of block ascent over few `samples` are worth one call."""
         if self._face is not None:
             return 1
-        return min(1 + int(10 * _CALL_WORK / (len(samples) * self._visit_work)), 8)
+        return min(1 + int(_WORK_PER_CALL / (len(samples) * self._visit_work)), _MOST_REPEATS)
 
     def _sweep(self, chosen: Ints, gap: float, repeats: int = 1) -> tuple[Ints, float]:
         """Visit the `chosen` samples in random order; return the unsettled, and their total gap."""
@@ -104,8 +114,8 @@ class DualQP:
                 sweep_blocks(*arguments, *outputs)
                 begin = part.stop
             else:
-                negligible = gap / (10 * len(samples))
-                most_steps = 1 + int(MOST_WORK / self._step_work(face.size + 50))
+                negligible = _NEGLIGIBLE * gap / len(samples)
+                most_steps = 1 + int(MOST_WORK / self._step_work(face.size + _FACE_GROWTH))
                 n_visited, n_steps, face.size = sweep_face(
                     *arguments, *outputs, *face.arrays, face.size, negligible, most_steps
                 )
@@ -126,7 +136,7 @@ class DualQP:
         self.store.records["in_face"] = False
 
     def _face_capacity(self) -> int:
-        return min(len(self._zeros) + 8, _LARGEST_FACE)
+        return min(len(self._zeros) + _SPARE_DIRECTIONS, _LARGEST_FACE)
 
     def _face_work(self) -> float:
         """Estimate the active-set method's work from here on.
@@ -138,12 +148,14 @@ class DualQP:
         n_free = max(int(carrying.sum()) - (len(self.store.ptr) - 1), 0)
         n_support = int(carrying.sum() - carrying[self.store.ptr[:-1]].sum())
         size = min(n_free, len(self._zeros))
-        if size > 0.9 * _LARGEST_FACE:
+        if size > _FULLEST_FACE:
             return np.inf
-        return (n_free + n_support) / 5 * self._step_work(size)
+        return _STEP_SHARE * (n_free + n_support) * self._step_work(size)
 
     def _step_work(self, size: int) -> float:
+        """Count two passes over the factor, and a product and an update at both ends of each z."""
         return size * (2.0 * size + 4 * self._size)
 
     def _sweep_work(self) -> float:
+        """Count a product and an update for each plane."""
         return 2 * len(self.store.records) * self._size

@@ -16,6 +16,8 @@ from sklearn_lssvm._kernels import Floats, Ints, frozen, inner, kernel, run_in_r
 from sklearn_lssvm._simd import add, dot
 from sklearn_lssvm.solver.rows import NO_ROWS, Rows, row_add, row_dot, sparse_add, sparse_dot
 
+_OVERHEAD = 24  # what reaching a plane costs, in multiply-adds
+
 Record = Any
 Records = NDArray[Any]
 
@@ -102,8 +104,7 @@ class Planes:
 
 def mean_size(records: Records, space: Space) -> float:
     """Estimate the multiply-adds of one product with a plane."""
-    overhead = 24
-    return len(space.table.data) / max(space.table.n_rows, 1) + records["size"].mean() + overhead
+    return len(space.table.data) / max(space.table.n_rows, 1) + records["size"].mean() + _OVERHEAD
 
 
 def plane_values(records: Records, space: Space, weights: Floats, n_threads: int) -> Floats:

@@ -1,10 +1,6 @@
 """What the solver asks of a problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.solver.planes import Planes
@@ -31,20 +27,9 @@ class Problem(ABC):
     holds_gil: bool = False
 
     @abstractmethod
-    def start(self, rng: np.random.Generator, attempt: int) -> Planes:
-        """Return the first guess at Φ(xᵢ, yᵢ, hᵢ), or at a mean of these over h.
-
-        Attempt 0 is the problem's usual start; each later one should differ from the rest.
-        """
-
-    @abstractmethod
     def loss_augmented(self, weights: Floats) -> Planes:
         """Return each sample's plane of the (ŷ, ĥ) that maximises w·Φ(xᵢ, ŷ, ĥ) + Δ(yᵢ, ŷ, ĥ)."""
 
     @abstractmethod
     def complete(self, weights: Floats) -> Planes:
         """Return each sample's Φ(xᵢ, yᵢ, h) for the h that maximises its score, with loss 0."""
-
-    def each(self, function: Callable[..., Any], *args: Any) -> list[Any]:
-        """Return ``function(piece, *args)`` for each piece: one, unless the data is in shards."""
-        return [function(self, *args)]

@@ -10,6 +10,7 @@ from sklearn_lssvm.solver.problem import Problem
 
 # The share of the samples in each stage. The first stage takes all, to find out which are easy.
 _SHARES = (1.0, 0.5, 0.6, 0.7, 0.8, 0.9)
+# A stage only has to tell easy samples from hard ones, so it is solved roughly.
 _ROUNDS_PER_STAGE = 2
 _STAGE_TOL = 1e-2
 

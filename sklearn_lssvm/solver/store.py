@@ -16,6 +16,7 @@ from sklearn_lssvm.solver.planes import (
 from sklearn_lssvm.solver.rows import Rows
 
 _ENTRY_BYTES = 12  # a float64 and its column
+_HEADROOM = 2  # times the live entries, so that an entry is copied only a few times in all
 
 
 class PlaneStore:
@@ -95,7 +96,7 @@ class PlaneStore:
         needed = int(records["size"].sum())
         if self._used + needed > len(self._data):
             old, live = self.space, int(self.records["size"].sum()) + needed
-            capacity = max(int(min(2 * live, self.max_bytes / _ENTRY_BYTES)), live)
+            capacity = max(int(min(_HEADROOM * live, self.max_bytes / _ENTRY_BYTES)), live)
             self._data, self._indices = np.empty(capacity), np.empty(capacity, np.uint32)
             self._used = 0
             self._copy_in(self.records, old)

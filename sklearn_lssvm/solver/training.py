@@ -18,6 +18,8 @@ from sklearn_lssvm.solver.store import n_bytes
 
 #: Gives the monitor for a restart, by its number.
 Monitors = Callable[[int], Monitor]
+#: Gives the first guess at the truth for a restart, by its random numbers and its number.
+Start = Callable[[np.random.Generator, int], Planes]
 
 _PLANES_PER_SAMPLE = 6  # what n-slack typically holds at its peak
 
@@ -58,17 +60,16 @@ def unmonitored(attempt: int) -> Monitor:
     return Monitor()
 
 
-def train(problem: Problem, settings: Settings, seed: int, monitors: Monitors = unmonitored) -> Run:
+def train(
+    problem: Problem, start: Start, settings: Settings, seed: int, monitors: Monitors = unmonitored
+) -> Run:
     """Run CCCP from `n_init` starts, and return the run with the lowest J."""
     # Starts are made here, in turn: they may call code that is not safe in threads.
-    starts = [
-        problem.start(np.random.default_rng([seed, attempt]), attempt)
-        for attempt in range(settings.n_init)
-    ]
+    starts = [start(np.random.default_rng([seed, k]), k) for k in range(settings.n_init)]
     # Pacing leads to another minimum, not always a lower one, so the plain run competes with it.
     plans = [
-        _Plan(start, is_paced, StoppingRule(settings.tol, settings.max_iter))
-        for start, is_paced in product(starts, (False, True) if settings.self_paced else (False,))
+        _Plan(truth, is_paced, StoppingRule(settings.tol, settings.max_iter))
+        for truth, is_paced in product(starts, (False, True) if settings.self_paced else (False,))
     ]
     if len(plans) == 1:
         return _run(problem, settings, plans[0], monitors, 0)
@@ -95,18 +96,18 @@ def resume(
         solver.rebind(problem, settings.max_bytes)
         solver.reweigh(settings.C, problem.sample_weight)
     else:
-        solver = _solver_class(settings, truth)(problem, settings.C, settings.max_bytes, origin)
+        solver = solver_class(settings, truth)(problem, settings.C, settings.max_bytes, origin)
     stop = StoppingRule(settings.tol, settings.max_iter)
     return Run(concave_convex(solver, truth, stop, monitors(0)), solver)
 
 
 def _run(problem: Problem, settings: Settings, plan: _Plan, monitors: Monitors, number: int) -> Run:
-    solver = _solver_class(settings, plan.start)(problem, settings.C, settings.max_bytes)
+    solver = solver_class(settings, plan.start)(problem, settings.C, settings.max_bytes)
     truth = self_paced_start(solver, plan.start, settings.C) if plan.is_paced else plan.start
     return Run(concave_convex(solver, truth, plan.stop, monitors(number)), solver)
 
 
-def _solver_class(settings: Settings, truth: Planes) -> type[NSlack]:
+def solver_class(settings: Settings, truth: Planes) -> type[NSlack]:
     """Choose n-slack, which needs far fewer passes, unless its planes are unlikely to fit."""
     if settings.solver == "auto":
         fits = _PLANES_PER_SAMPLE * n_bytes(truth.records) <= settings.max_bytes

@@ -13,10 +13,10 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import LinearSVC
 
-from sklearn_lssvm import LatentSSVMClassifier, PairGraph, Subclasses, datasets, distributed
-from sklearn_lssvm.distributed._problem import ShardedProblem
+from sklearn_lssvm import LatentSSVMClassifier, Motif, PairGraph, Subclasses, datasets, distributed
+from sklearn_lssvm.distributed._shards import _Summed
 from tests.distributed.conftest import local_cluster
-from tests.estimators.cases import every_case, fitted_names, flat, make_case
+from tests.estimators.cases import built, every_case, fitted_names, flat, make_case
 
 
 def given(*values):
@@ -36,8 +36,7 @@ def uneven_shards(X, y):
 
 
 def objective_on_one_machine(model, X, y, **params):
-    draft = model._draft()
-    problem, w = draft._build_problem(X, y, params.get("sample_weight")), model._flat_weights()
+    problem, w = built(model, X, y, **params).problem, model._flat_weights()
     slacks = problem.loss_augmented(w).values(w) - problem.complete(w).values(w)
     return w @ w / 2 + model.C * problem.sample_weight @ slacks
 
@@ -69,9 +68,26 @@ def test_a_motif_is_found_and_its_background_counts_once(client):
     estimator.set_params(latent__background=background, latent__background_weight=0.5)
     local, sharded = clone(estimator).fit(X, y), distributed.fit(estimator, uneven_shards(X, y))
     assert sharded.objective_ == pytest.approx(objective_on_one_machine(sharded, X, y))
-    assert sharded.latent_.consensus_[0] in ("CAGATAAGGCT", "AGCCTTATCTG")
+    assert sharded.latent_.consensus_ == local.latent_.consensus_
+    assert any(core in sharded.latent_.consensus_[0] for core in ("CAGATAAGGC", "GCCTTATCTG"))
     assert abs(sharded.latent_.n_sites_[0] - local.latent_.n_sites_[0]) <= 2
     assert_allclose(sharded.latent_.background_frequencies_, local.latent_.background_frequencies_)
+
+
+@pytest.mark.parametrize("n_motifs", [1, 2])
+def test_shards_publish_the_motifs_that_one_machine_finds_with_their_weights(client, n_motifs):
+    X, y = datasets.make_motif_sequences(300, 40, mutation_rate=0.2, random_state=0)
+    X = [x[: 20 + i % 20] for i, x in enumerate(X)]
+    weights = np.random.default_rng(0).uniform(0, 2, len(y)).round(1)
+    parts = [np.flatnonzero(y == 1)[:40], np.flatnonzero(y == 1)[40:], np.flatnonzero(y == 0)]
+    shards = [given([X[i] for i in p], y[p], {"sample_weight": weights[p]}) for p in parts]
+    model = LatentSSVMClassifier(Motif(n_motifs=n_motifs), C=0.1, tol=0.05)
+    sharded = distributed.fit(model, shards)
+    local = built(model, X, y, weights).report(sharded._flat_weights())
+    assert_array_equal(sharded.latent_.n_sites_, local["n_sites_"])
+    assert sharded.latent_.consensus_ == local["consensus_"]
+    for name in ("frequencies_", "background_frequencies_"):
+        assert_allclose(getattr(sharded.latent_, name), local[name], atol=1e-12)
 
 
 def test_weights_count_over_all_shards(client):
@@ -164,12 +180,14 @@ def test_what_cannot_be_distributed_is_refused(estimator):
 
 def test_losing_a_worker_costs_only_time(monkeypatch):
     estimator, X, y, _ = make_case("subclasses", tol=0.02)
-    ask, passes = ShardedProblem.loss_augmented, []
+    ask, passes = _Summed.loss_augmented, []
 
     def ask_after_a_crash(problem, weights):
         passes.append(weights)
         if len(passes) == 3:
-            [holder, *_] = client.who_has(list(problem.parts._futures.values())[:1]).popitem()[1]
+            [holder, *_] = client.who_has(list(problem._problems._futures.values())[:1]).popitem()[
+                1
+            ]
             [nanny] = [w for w in cluster.workers.values() if w.worker_address == holder]
             cluster.sync(nanny.process.process.kill)
         return ask(problem, weights)
@@ -177,7 +195,7 @@ def test_losing_a_worker_costs_only_time(monkeypatch):
     with local_cluster(processes=True) as cluster, Client(cluster, set_as_default=False) as client:
         undisturbed = distributed.fit(estimator, uneven_shards(X, y), client)
         workers = set(client.nthreads())
-        monkeypatch.setattr(ShardedProblem, "loss_augmented", ask_after_a_crash)
+        monkeypatch.setattr(_Summed, "loss_augmented", ask_after_a_crash)
         disturbed = distributed.fit(estimator, uneven_shards(X, y), client)
         assert workers - set(client.nthreads())
     assert_array_equal(disturbed.coef_, undisturbed.coef_)

@@ -16,6 +16,8 @@ from sklearn_lssvm import (
     Motif,
     datasets,
 )
+from sklearn_lssvm.estimators.base import FitInput
+from sklearn_lssvm.solver import Pieces, Solution
 
 
 class TwoPrototypes(LatentProblem):
@@ -78,6 +80,27 @@ def make_case(name, seed=0, **params):
 
 NAMES = ["subclasses", "bags", "motif", "clusterer", "ranker", "own"]
 every_case = pytest.mark.parametrize("name", NAMES)
+
+
+class Built(NamedTuple):
+    """What an estimator's recipe makes of some data."""
+
+    recipe: Any
+    problems: Any
+
+    @property
+    def problem(self):
+        return self.problems.joined()
+
+    def start(self, attempt=0):
+        return self.recipe.start(self.problems, np.random.default_rng(attempt), attempt)
+
+    def report(self, weights):
+        return self.recipe.report(self.problems, Solution(weights, [1.0]))
+
+
+def built(estimator, X, y, sample_weight=None):
+    return Built(*estimator._draft()._build(Pieces(FitInput(X, y, sample_weight))))
 
 
 def flat(result):

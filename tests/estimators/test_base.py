@@ -6,6 +6,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
@@ -50,7 +51,17 @@ def test_samples_of_zero_weight_add_nothing_to_the_objective(name):
     estimator, X, y, _ = make_case(name, tol=1e-5)
     half = len(y) // 2
     weighted = clone(estimator).fit(X, y, sample_weight=np.arange(len(y)) < half)
-    assert estimator.fit(X[:half], y[:half]).objective_ == pytest.approx(weighted.objective_, 0.05)
+    assert estimator.fit(X[:half], y[:half]).objective_ == pytest.approx(weighted.objective_, 0.005)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_in_a_convex_model_a_weight_is_as_many_repeated_rows(form):
+    estimator, X, y, _ = make_case("subclasses", latent__n_states=1, tol=1e-9)
+    counts = np.random.default_rng(0).integers(4, size=len(y))
+    repeated = clone(estimator).fit(form(X.repeat(counts, axis=0)), y.repeat(counts))
+    estimator.fit(form(X), y, sample_weight=counts)
+    assert estimator.objective_ == pytest.approx(repeated.objective_, rel=1e-8)
+    assert_allclose(estimator.decision_function(X), repeated.decision_function(X), atol=1e-3)
 
 
 @every_case

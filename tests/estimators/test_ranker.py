@@ -13,7 +13,7 @@ from sklearn_lssvm import LatentSSVMRanker, PerSet, io, plot, split_by_group
 from sklearn_lssvm.datasets import make_queries
 from sklearn_lssvm.metrics import precision_at_k_scorer
 from tests.estimators.cases import pipeline_scoring
-from tests.problems.test_top_k import enumerate_top_k
+from tests.problems.top_k.test_problem import enumerate_top_k
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -123,7 +123,7 @@ def test_a_large_float32_matrix_is_not_copied():
     data = {"y": rows[:, 0] > 0.5, "groups": np.arange(len(rows)) // 500}
     ranker().fit(ROWS.astype(np.float32), GRADES, groups=QUERY)  # Compiling is not counted.
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sklearn_lssvm.problems.top_k_start._VALUES_SEEN", 1)
+        patch.setattr("sklearn_lssvm.problems.top_k.start._VALUES_SEEN", 1)
         tracemalloc.start()
         ranker(C=0.01).fit(rows, **data)
         peak = tracemalloc.get_traced_memory()[1]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.problems.bags import witnesses
+from sklearn_lssvm.problems.prototypes.bags import witnesses
 from sklearn_lssvm.problems.user.answers import same
 from sklearn_lssvm.problems.user.calls import Samples, defines, each, in_parallel, loss_of
 from sklearn_lssvm.problems.user.length import listed

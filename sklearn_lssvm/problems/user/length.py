@@ -1,10 +1,11 @@
 """Finding the length of w, which a problem need not state."""
 
+import re
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, combinations, islice
 from numbers import Integral
 from typing import Any
 
@@ -14,8 +15,13 @@ from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.user.calls import Answer, Samples, as_answer, defines, each, infer
 from sklearn_lssvm.problems.user.vectors import length_of
 
-_LONGEST_TRIED = 2**22
+# The last resort tries the lengths up to the first, and this many multiples of x's width.
+_EVERY_LENGTH, _MOST_MULTIPLES, _LONGEST_TRIED = 5000, 1000, 2**22
+_MOST_HINTS = 30
 _SECONDS_TO_SEARCH = 5
+
+# No other length of w would cure these.
+_BUGS = (ArithmeticError, AttributeError, ImportError, KeyError, NameError, OSError, TypeError)
 
 
 def find_length(problem: Any, samples: Samples, *, ask_initial_latent: bool = True) -> int:
@@ -74,20 +80,25 @@ def _search(problem: Any, sample: Samples) -> int:
         weights: Floats = zeros[:n] if n <= len(zeros) else np.zeros(n)
         return _length_at(problem, sample, infer(problem, "complete", weights, sample)[0])
 
-    likely = list(_lengths_at_guesses(problem, sample))
-    width = max((getattr(sample.xs[0], "shape", None) or (1,))[-1], 1)
-    multiples = range(width, min(1000 * width, _LONGEST_TRIED), width)
-    deadline, first_error = time.monotonic() + _SECONDS_TO_SEARCH, None
-    for n in chain(likely, multiples, range(1, 5000), [_LONGEST_TRIED]):
+    def length_if_right(n: int) -> int | None:
         try:
             length = length_after(n)
-            if length == n or length_after(length) == length:
-                return length
+            return length if length == n or length_after(length) == length else None
         except Exception as error:
-            first_error = first_error or error
+            errors.append(error)
+            return None
+
+    errors: list[Exception] = []
+    likely = list(_lengths_at_guesses(problem, sample))
+    width = max((getattr(sample.xs[0], "shape", None) or (1,))[-1], 1)
+    deadline = time.monotonic() + _SECONDS_TO_SEARCH
+    for n in _lengths_to_try(likely, width, errors):
+        if length := length_if_right(n):
+            return length
         if time.monotonic() > deadline:
             break
 
+    first_error = errors[0] if errors else None
     advice = f"Give {type(problem).__name__} an attribute n_weights, or a method initial_latent."
     if likely and first_error:  # Then the length is probably right, and the code at fault.
         first_error.args = (
@@ -97,6 +108,21 @@ def _search(problem: Any, sample: Samples) -> int:
     raise ValueError(
         f"Cannot tell the length of w, as complete worked with none that was tried. {advice}"
     ) from first_error
+
+
+def _lengths_to_try(likely: list[int], width: int, errors: list[Exception]) -> Iterator[int]:
+    """Yield the likely lengths, then those that `errors` hint at, and only then all the others."""
+    multiples = range(width, min(_MOST_MULTIPLES * width, _LONGEST_TRIED), width)
+    hinted = list(dict.fromkeys([*likely, width, _LONGEST_TRIED]))
+    for n in islice(hinted, _MOST_HINTS):
+        yield n
+        # A message such as "cannot reshape array of size 4 into shape (3, 5)" tells the sizes.
+        sizes = [int(s) for e in errors[-1:] for s in re.findall(r"\d{1,7}", str(e.__cause__))]
+        hints = [*sizes, *(a * b for a, b in combinations([n, *sizes[:4]], 2))]
+        hints = [hint for hint in hints if 0 < hint < _EVERY_LENGTH or hint in multiples]
+        hinted += [hint for hint in dict.fromkeys(hints) if hint not in hinted]
+    if not errors or not all(isinstance(error.__cause__, _BUGS) for error in errors):
+        yield from chain(multiples, range(1, _EVERY_LENGTH))
 
 
 def _lengths_at_guesses(problem: Any, sample: Samples) -> Iterator[int]:

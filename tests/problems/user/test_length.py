@@ -1,3 +1,6 @@
+from contextlib import suppress
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -47,3 +50,27 @@ def test_a_length_that_cannot_be_found_must_be_stated():
 def test_a_bug_in_complete_is_not_hidden_by_the_search():
     with pytest.raises(ZeroDivisionError, match=r"complete, on sample 0.*length 12"):
         find_length(variant(Oracle, complete=lambda *_: 1 / 0), SAMPLES)
+
+
+@pytest.mark.parametrize(
+    ("n", "complete", "most_calls"),
+    [
+        (4321, lambda w: w @ np.ones(4321), 6),
+        (35 * 61, lambda w: w.reshape(35, 61)[0, 0], 12),
+        (12, lambda w: w.no_such_attribute, 2),
+    ],
+)
+def test_the_search_follows_the_sizes_in_an_error_and_stops_at_a_bug(n, complete, most_calls):
+    counted = Mock(side_effect=complete)
+    with suppress(ValueError):
+        assert find_length(problem_of_length(n, counted), SAMPLES) == n
+    assert 0 < counted.call_count <= most_calls
+
+
+def test_a_length_that_no_error_gives_away_is_still_found():
+    def complete(w):
+        if len(w) != 777:
+            raise RuntimeError("wrong length")
+        return 0
+
+    assert find_length(problem_of_length(777, complete), SAMPLES) == 777

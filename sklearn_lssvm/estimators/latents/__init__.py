@@ -1,0 +1,1 @@
+"""The kinds of hidden structure that the classifier takes as `latent`."""

@@ -1,0 +1,1 @@
+"""Supervised clustering, whose hidden part is a spanning forest."""

@@ -1,0 +1,1 @@
+"""Subclasses and bags: one Φ and one kernel, with a recipe for each."""

@@ -1,0 +1,99 @@
+"""Subclasses: each class has `n_states` linear prototypes, and h picks one."""
+
+import copy
+import warnings
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.problems.classes import ClassRecipe, Labelled
+from sklearn_lssvm.problems.prototypes.problem import PrototypeProblem
+from sklearn_lssvm.solver import Pieces, Planes, Rows, Solution
+
+# k-means sees at most this many rows of a class. More would not improve a mere start.
+_ROWS_FOR_CENTRES = 5000
+
+
+@dataclass
+class SubclassRecipe(ClassRecipe):
+    n_states: int
+
+    def build(self, data: Pieces) -> Pieces:
+        owner = np.repeat(np.arange(len(self.classes)), self.n_states)
+        return self.encoded(data).derive(_problem, owner, self.intercept)
+
+    def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
+        """Give each sample the state of its nearest k-means centre within its class."""
+        if self.n_states == 1:
+            return problems.planes(_only_states)
+        found = problems.derive(_with_centres, len(self.classes), self.n_states, rng)
+        centres = found.gather(itemgetter(1))
+        if len(centres) > 1:  # Each class's centres are clustered in turn, by the weight near them.
+            weights = np.array(found.gather(_weights_of_centres)).swapaxes(0, 1)
+            points = np.array(centres).swapaxes(0, 1)
+            pairs = zip(points, weights, strict=True)
+            centres = [
+                np.array([k_means(p[w > 0], w[w > 0], self.n_states, rng) for p, w in pairs])
+            ]
+        return problems.planes(_nearest, centres[0])
+
+    def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
+        return self.coefficients(solution.weights.reshape(len(self.classes) * self.n_states, -1))
+
+
+def _problem(piece: Labelled, owner: Ints, intercept: bool) -> PrototypeProblem:
+    rows = Rows.of(piece.samples, intercept=intercept)
+    return PrototypeProblem(rows, np.arange(rows.n_rows + 1), piece.labels, piece.weights, owner)
+
+
+def _only_states(problem: PrototypeProblem) -> Planes:
+    return problem.planes(problem.ptr[:-1], problem.labels)
+
+
+def _with_centres(
+    problem: PrototypeProblem, n_classes: int, n_states: int, rng: np.random.Generator
+) -> tuple[PrototypeProblem, Floats]:
+    """Return the problem with its k-means centres, (n_classes, n_states, d)."""
+    matrix, centres = problem.table.matrix(), []
+    for label in range(n_classes):
+        members = np.flatnonzero((problem.labels == label) & (problem.sample_weight > 0))
+        if len(members) > _ROWS_FOR_CENTRES:
+            members = rng.choice(members, _ROWS_FOR_CENTRES, replace=False)
+        centres.append(k_means(matrix[members], problem.sample_weight[members], n_states, rng))
+    return problem, np.array(centres, np.float64)
+
+
+def _weights_of_centres(found: tuple[PrototypeProblem, Floats]) -> Any:
+    problem, centres = found
+    block = _nearest(problem, centres).records["offset"] // problem.table.width
+    return np.bincount(block, problem.sample_weight, len(problem.owner)).reshape(centres.shape[:2])
+
+
+def _nearest(problem: PrototypeProblem, centres: Floats) -> Planes:
+    """Complete by the nearest of `centres`, (n_classes, n_states, d): max of c·x − ½‖c‖²."""
+    twin = copy.copy(problem)
+    twin.table = problem.table._replace(intercept=True)
+    offsets = -(centres**2).sum(axis=2, keepdims=True) / 2
+    row, block, _ = twin.best_matches(np.concatenate([centres, offsets], axis=2).ravel(), -np.inf)
+    return problem.planes(row, block)
+
+
+def k_means(points: Floats, weights: Floats, k: int, rng: np.random.Generator) -> Floats:
+    """Return (k, d) centres. With too few distinct points some repeat, and their states idle."""
+    if not len(weights):
+        return np.zeros((k, points.shape[1]))
+    model = KMeans(min(k, len(weights)), n_init=1, random_state=int(rng.integers(2**31)))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model.fit(points, sample_weight=weights)
+    return np.resize(model.cluster_centers_, (k, points.shape[1]))
+
+
+def state_scores(rows: Rows, blocks: Floats, n_states: int, n_threads: int) -> Floats:
+    """Return w·Φ(x, y, h) as (n_samples, n_classes, n_states)."""
+    return rows.scores(blocks, n_threads).reshape(rows.n_rows, -1, n_states)

@@ -1,0 +1,38 @@
+"""All that a problem needs around training, written once against data in pieces."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from sklearn_lssvm.solver import Pieces, Planes, Solution
+
+
+class Recipe(ABC):
+    """The steps of one fit, in order. A step may keep on the recipe what later ones need."""
+
+    #: For a warm start on the very same data, the last fit's problem.
+    last_problem: Any = None
+
+    def summarise(self, data: Pieces) -> dict[str, Any]:
+        """Check what only all the data can show, and return the fitted attributes that it gives."""
+        return {}
+
+    @abstractmethod
+    def build(self, data: Pieces) -> Pieces:
+        """Return each piece's `Problem`."""
+
+    @abstractmethod
+    def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
+        """Return the first guess at Φ(xᵢ, yᵢ, hᵢ), or at a mean of these over h.
+
+        Attempt 0 is the usual start; each later one should differ from the rest.
+        """
+
+    def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
+        """Return the fitted attributes that follow from the weights."""
+        return {"coef_": solution.weights}
+
+    def diagnose(self, problems: Pieces, solution: Solution) -> str | None:
+        """Return a warning for a result that converged but is of no use."""
+        return None

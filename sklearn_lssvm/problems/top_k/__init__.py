@@ -1,0 +1,1 @@
+"""Ranking, whose hidden part is the ideal top k."""
