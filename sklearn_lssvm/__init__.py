@@ -16,7 +16,7 @@ from sklearn_lssvm.estimators.latents.subclasses import Subclasses
 from sklearn_lssvm.estimators.ranker import LatentSSVMRanker
 from sklearn_lssvm.problems.user.audit import check_problem
 from sklearn_lssvm.problems.user.definition import LatentProblem
-from sklearn_lssvm.sets import PairGraph, PerSet, split_by_group
+from sklearn_lssvm.sets import KnownPairs, PairGraph, PerSet, split_by_group
 
 if TYPE_CHECKING:
     from sklearn_lssvm import datasets, distributed, features, io, metrics, plot
@@ -25,6 +25,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Bags",
+    "KnownPairs",
     "LatentProblem",
     "LatentSSVM",
     "LatentSSVMClassifier",

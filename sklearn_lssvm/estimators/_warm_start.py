@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.problems.recipe import Recipe
 from sklearn_lssvm.solver import NSlack
 
 # A change in any of these leaves the planes of an earlier fit valid.
@@ -36,13 +37,16 @@ def fingerprint(parameters: dict[str, Any], data: Any) -> str | None:
     return digest.hexdigest()
 
 
-def origin(weights: Floats, n_weights: int, solver: NSlack | None) -> NSlack | Floats:
+def origin(
+    weights: Floats, recipe: Recipe, n_weights: int, solver: NSlack | None
+) -> NSlack | Floats:
     """Return the `solver` of this very problem if it stands at the fitted `weights`, or those."""
+    n_weights = len(recipe.to_model(np.zeros(n_weights)))
     if len(weights) != n_weights:
         raise ValueError(
             f"warm_start=True cannot go on from {len(weights)} weights, as this fit has "
             f"{n_weights}. Keep the features, classes and model the same, or set warm_start=False."
         )
-    if solver and np.array_equal(solver.weights, weights):
+    if solver and np.array_equal(recipe.to_model(solver.weights), weights):
         return solver
-    return np.array(weights, dtype=np.float64)
+    return recipe.to_solver(np.array(weights, dtype=np.float64))

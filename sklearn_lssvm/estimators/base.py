@@ -31,13 +31,12 @@ from sklearn_lssvm.validation.parameters import (
     LARGEST,
     check_flag,
     check_integer,
+    check_n_weights,
     check_number,
     check_option,
 )
 
 _Self = TypeVar("_Self", bound="BaseLatentSSVM")
-
-_MOST_WEIGHTS = 2**27  # 1 GiB a copy, and the solver holds several
 
 
 class FitInput(NamedTuple):
@@ -108,16 +107,12 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         if n_starts == 1 or settings.n_jobs == 1:  # Else the jobs go to the starts.
             problems = problems.derive(_with_threads, self.n_jobs)
         problem = problems.joined()
-        if problem.n_weights > _MOST_WEIGHTS:
-            raise ValueError(
-                f"The model would have {problem.n_weights:,} weights; the limit is "
-                f"{_MOST_WEIGHTS:,}. Use fewer features, classes or states."
-            )
+        check_n_weights(problem.n_weights)
 
         fitted_state = partial(draft._fitted_state, recipe, problems)
         progress = Progress(self, fitted_state, n_starts, shown)
         if is_warm:
-            start = origin(self._flat_weights(), problem.n_weights, solver)
+            start = origin(self._flat_weights(), recipe, problem.n_weights, solver)
             self.__dict__.pop("_warm", None)  # An interrupted solver must not be used again.
             run = resume(problem, settings, start, progress.monitors)
         else:

@@ -11,11 +11,17 @@ from sklearn_lssvm.metrics._clustering import (
     pair_loss,
     pairwise,
 )
-from sklearn_lssvm.metrics._ranking import precision_at_k
-from sklearn_lssvm.metrics._scorers import clustering_scorer, precision_at_k_scorer
+from sklearn_lssvm.metrics._ranking import (
+    average_precision,
+    ndcg_at_k,
+    precision_at_k,
+    reciprocal_rank,
+)
+from sklearn_lssvm.metrics._scorers import clustering_scorer, precision_at_k_scorer, ranking_scorer
 
 __all__ = [
     "PrecisionRecallF1",
+    "average_precision",
     "b_cubed",
     "ceaf_e",
     "ceaf_m",
@@ -23,8 +29,11 @@ __all__ = [
     "conll_score",
     "mitre_loss",
     "muc",
+    "ndcg_at_k",
     "pair_loss",
     "pairwise",
     "precision_at_k",
     "precision_at_k_scorer",
+    "ranking_scorer",
+    "reciprocal_rank",
 ]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklearn_lssvm.metrics._matching import best_matching
 from sklearn_lssvm.metrics._overlap import Clusters, Overlap, overlap
+from sklearn_lssvm.metrics.assignment import best_matching
 
 
 class PrecisionRecallF1(NamedTuple):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.solver import Pieces, Planes, Solution
 
 
@@ -31,8 +32,16 @@ class Recipe(ABC):
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
         """Return the fitted attributes that follow from the weights."""
-        return {"coef_": solution.weights}
+        return {"coef_": self.to_model(solution.weights)}
 
     def diagnose(self, problems: Pieces, solution: Solution) -> str | None:
         """Return a warning for a result that converged but is of no use."""
         return None
+
+    def to_model(self, weights: Floats) -> Floats:
+        """Turn the solver's weights into the model's, where the problem is posed in other terms."""
+        return weights
+
+    def to_solver(self, weights: Floats) -> Floats:
+        """Undo `to_model`, for a warm start."""
+        return weights

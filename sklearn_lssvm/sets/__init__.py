@@ -1,5 +1,6 @@
 """Data that comes in sets: the two layouts, graphs of pairs, and transformers applied per set."""
 
+from sklearn_lssvm.sets._frames import column_names
 from sklearn_lssvm.sets._groups import (
     group_rows,
     is_list_of_sets,
@@ -7,15 +8,23 @@ from sklearn_lssvm.sets._groups import (
     number_ids,
     split_by_group,
 )
+from sklearn_lssvm.sets._known_pairs import KnownPairs, join_pairs, pairs_within
 from sklearn_lssvm.sets._pair_graph import PairGraph
+from sklearn_lssvm.sets._partial_ids import id_vector, number_partial_ids
 from sklearn_lssvm.sets._per_set import PerSet
 
 __all__ = [
+    "KnownPairs",
     "PairGraph",
     "PerSet",
+    "column_names",
     "group_rows",
+    "id_vector",
     "is_list_of_sets",
+    "join_pairs",
     "n_axes",
     "number_ids",
+    "number_partial_ids",
+    "pairs_within",
     "split_by_group",
 ]

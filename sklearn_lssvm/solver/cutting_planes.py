@@ -161,8 +161,8 @@ class NSlack:
 
     def _tightened(self, tol: float, dual: float) -> float:
         """Resolve the fall from J(0), which decides the direction of w however small it is."""
-        at_zero = inner(self._costs(), self._at_zero)
-        if not at_zero:
+        at_zero = inner(self._costs(), self._at_zero) - self._qp.truth_loss
+        if at_zero <= 0:
             return tol
         return min(tol, max(tol * (1 - dual / at_zero) / _SMALL_FALL, _TIGHTEST_TOL))
 

@@ -1,8 +1,8 @@
 """The dual of the structural SVM over the planes in the store.
 
-    maximise Σ αᵢⱼ Δᵢⱼ − ½‖w‖², with w = Σ αᵢⱼ (truthᵢ − Φᵢⱼ), α ≥ 0 and Σⱼ αᵢⱼ = C·sᵢ
+    maximise Σ αᵢⱼ (Δᵢⱼ − Δᵢ₀) − ½‖w‖², with w = Σ αᵢⱼ (Φᵢ₀ − Φᵢⱼ), α ≥ 0 and Σⱼ αᵢⱼ = C·sᵢ
 
-Any feasible α gives a lower bound on the optimum over all planes, held or not.
+Plane 0 is the truth. Any feasible α gives a lower bound on the optimum over all planes, held or not.
 """
 
 import numpy as np
@@ -14,6 +14,9 @@ from sklearn_lssvm.solver.planes import Planes, mean_size
 from sklearn_lssvm.solver.store import PlaneStore
 
 _LARGEST_FACE = 2000  # directions; the factor then takes 32 MB
+# A sample whose planes are sums of rows ends with up to this many free directions, however few it
+# has after the first passes.
+_DIRECTIONS_PER_SUM = 50
 _CALL_WORK = 50_000  # what a call from Python costs, in multiply-adds
 _SWEEPS_PER_CHECK = 8  # the work between two visits to the settled samples, in full sweeps
 _MOST_CHECKS = 20  # before the oracle gets a turn, even if the gap is still open
@@ -50,6 +53,9 @@ class DualQP:
         """Take up the store as it is, after a change of truths or costs."""
         self.weights = self.store.weights(len(self._zeros))
         self._size = mean_size(self.store.records, self.store.space)
+        records, first = self.store.records, self.store.ptr[:-1]
+        #: Σᵢ C·sᵢ times the constant of truthᵢ, which is usually 0.
+        self.truth_loss = inner(np.add.reduceat(records["dual"], first), records["loss"][first])
         self._work = 0.0
         self._drop_face()
 
@@ -129,7 +135,9 @@ class DualQP:
 
     def _dual(self, weights: Floats) -> float:
         records = self.store.records
-        return inner(records["dual"], records["loss"]) - inner(weights, weights) / 2
+        return (
+            inner(records["dual"], records["loss"]) - self.truth_loss - inner(weights, weights) / 2
+        )
 
     def _drop_face(self) -> None:
         self._face = None
@@ -147,7 +155,9 @@ class DualQP:
         carrying = self.store.records["dual"] > 0
         n_free = max(int(carrying.sum()) - (len(self.store.ptr) - 1), 0)
         n_support = int(carrying.sum() - carrying[self.store.ptr[:-1]].sum())
-        size = min(n_free, len(self._zeros))
+        has_pointers = self.store.records["row"].min() < -1
+        expected = _DIRECTIONS_PER_SUM * (len(self.store.ptr) - 1) if has_pointers else 0
+        size = min(max(n_free, expected), len(self._zeros))
         if size > _FULLEST_FACE:
             return np.inf
         return _STEP_SHARE * (n_free + n_support) * self._step_work(size)

@@ -5,6 +5,9 @@ A plane's Φ is the sum of two parts, either of which may be missing:
 - a row of the problem's table, placed at an offset in the weights. The plane only points at
   it, so a multiclass plane costs the same few bytes however long the row is;
 - a vector of its own, dense or sparse, over all the weights.
+
+A plane may point at several rows in place of one, and add or subtract each. These pointers are
+the first entries of its sparse vector: the index is the row, and the value is ±(offset + 1).
 """
 
 from typing import Any, NamedTuple
@@ -12,9 +15,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm._kernels import Floats, Ints, frozen, inner, kernel, run_in_ranges, subroutine
+from sklearn_lssvm._kernels import (
+    Floats,
+    Ints,
+    frozen,
+    inlined,
+    inner,
+    kernel,
+    run_in_ranges,
+    subroutine,
+)
 from sklearn_lssvm._simd import add, dot
-from sklearn_lssvm.solver.rows import NO_ROWS, Rows, row_add, row_dot, sparse_add, sparse_dot
+from sklearn_lssvm.solver.rows import (
+    NO_ROWS,
+    Rows,
+    row_add,
+    row_clear,
+    row_dot,
+    sparse_add,
+    sparse_dot,
+)
 
 _OVERHEAD = 24  # what reaching a plane costs, in multiply-adds
 
@@ -27,7 +47,7 @@ RECORD = np.dtype(
         ("dual", np.float64),
         ("start", np.int64),  # the own vector is entries start:start + size of the pool
         ("size", np.int32),
-        ("row", np.int32),  # of the table, or -1
+        ("row", np.int32),  # of the table; or -1, less the number of pointers
         ("offset", np.int32),
         ("idle", np.int16),  # oracle passes since the dual was last positive
         ("dense", np.bool_),
@@ -56,6 +76,8 @@ class Planes:
         Plane i holds row ``row[i]`` of `table` (none if -1), from weight ``offset[i]`` on.
     own : Rows of shape (n, n_weights)
         Plane i also holds row i of this. Sparse rows may repeat a column, in any order.
+    n_pointers : (n,)
+        In place of `row`: this many of the first entries of sparse row i point at rows of `table`.
     """
 
     def __init__(
@@ -66,7 +88,9 @@ class Planes:
         row: Ints | int = -1,
         offset: Ints | int = 0,
         own: Rows = NO_ROWS,
+        n_pointers: Ints | None = None,
     ) -> None:
+        row = row if n_pointers is None else -1 - n_pointers
         self.records = np.zeros(len(loss), RECORD)
         self.records["loss"], self.records["row"], self.records["offset"] = loss, row, offset
         if own.n_rows:
@@ -104,7 +128,9 @@ class Planes:
 
 def mean_size(records: Records, space: Space) -> float:
     """Estimate the multiply-adds of one product with a plane."""
-    return len(space.table.data) / max(space.table.n_rows, 1) + records["size"].mean() + _OVERHEAD
+    row_size = len(space.table.data) / max(space.table.n_rows, 1)
+    n_rows = max(-1 - records["row"].clip(max=-1).mean(), 1)
+    return n_rows * row_size + records["size"].mean() + _OVERHEAD
 
 
 def plane_values(records: Records, space: Space, weights: Floats, n_threads: int) -> Floats:
@@ -140,7 +166,7 @@ def plane_dots(
         if plane["dense"]:
             total += dot(space.data, plane["start"], vector, 0, plane["size"])
         elif plane["size"]:
-            total += sparse_dot(space.data, space.indices, plane["start"], plane["size"], vector, 0)
+            total += _own_dot(plane, space, vector)
         out[j - first] = total
 
 
@@ -152,20 +178,39 @@ def plane_add(plane: Record, space: Space, factor: float, vector: Floats) -> Non
     if plane["dense"]:
         add(space.data, plane["start"], vector, 0, plane["size"], factor)
     elif plane["size"]:
-        sparse_add(space.data, space.indices, plane["start"], plane["size"], vector, 0, factor)
+        start, n = plane["start"], _n_pointers(plane)
+        for k in range(start, start + n):
+            signed = factor if space.data[k] > 0 else -factor
+            row_add(space.table, space.indices[k], vector, int(abs(space.data[k])) - 1, signed)
+        sparse_add(space.data, space.indices, start + n, plane["size"] - n, vector, 0, factor)
 
 
 @subroutine
 def plane_clear(plane: Record, space: Space, vector: Floats) -> None:
     """Zero `vector` wherever the plane's Φ has an entry."""
     if plane["row"] >= 0:
-        table, start = space.table, space.table.indptr[plane["row"]]
-        for k in range(table.indptr[plane["row"] + 1] - start):
-            vector[plane["offset"] + (table.indices[start + k] if table.indices.size else k)] = 0.0
-        if table.intercept:
-            vector[plane["offset"] + table.n_columns] = 0.0
-    for k in range(plane["size"]):
-        vector[k if plane["dense"] else space.indices[plane["start"] + k]] = 0.0
+        row_clear(space.table, plane["row"], vector, plane["offset"])
+    start, n = plane["start"], _n_pointers(plane)
+    for k in range(start, start + n):
+        row_clear(space.table, space.indices[k], vector, int(abs(space.data[k])) - 1)
+    for k in range(n, plane["size"]):
+        vector[k if plane["dense"] else space.indices[start + k]] = 0.0
+
+
+@inlined
+def _n_pointers(plane: Record) -> int:
+    return max(-1 - plane["row"], 0)
+
+
+@inlined
+def _own_dot(plane: Record, space: Space, vector: Floats) -> float:
+    """Return the product of `vector` with a sparse own vector, and the rows that it points at."""
+    start, n = plane["start"], _n_pointers(plane)
+    total = sparse_dot(space.data, space.indices, start + n, plane["size"] - n, vector, 0)
+    for k in range(start, start + n):
+        product = row_dot(space.table, space.indices[k], vector, int(abs(space.data[k])) - 1)
+        total += product if space.data[k] > 0 else -product
+    return total
 
 
 @kernel

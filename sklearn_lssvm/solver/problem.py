@@ -32,4 +32,8 @@ class Problem(ABC):
 
     @abstractmethod
     def complete(self, weights: Floats) -> Planes:
-        """Return each sample's Φ(xᵢ, yᵢ, h) for the h that maximises its score, with loss 0."""
+        """Return each sample's Φ(xᵢ, yᵢ, h) for the h that maximises its score, with loss 0.
+
+        More generally: the plane that J subtracts, which is one of the loss-augmented planes or
+        lies below their maximum everywhere.
+        """

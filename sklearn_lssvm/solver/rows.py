@@ -148,6 +148,20 @@ def row_add(rows: Rows, r: int, vector: Floats, offset: int, factor: float) -> N
 
 
 @inlined
+def row_clear(rows: Rows, r: int, vector: Floats, offset: int) -> None:
+    """Zero the block of `vector` that begins at `offset` wherever row r has an entry."""
+    start, n = rows.indptr[r], rows.indptr[r + 1] - rows.indptr[r]
+    if rows.intercept:
+        vector[offset + rows.n_columns] = 0.0
+    if rows.indices.size:
+        for k in range(np.uint64(start), np.uint64(start + n)):
+            vector[np.uint64(offset) + rows.indices[k]] = 0.0
+    else:
+        for k in range(np.uint64(offset), np.uint64(offset + n)):
+            vector[k] = 0.0
+
+
+@inlined
 def row_scores(rows: Rows, r: int, blocks: Floats, out: Floats) -> None:
     """Set `out` (k,) to row r times each of k blocks of weights, laid out by `Rows.arrange`."""
     if rows.indices.size and out.size > 1:

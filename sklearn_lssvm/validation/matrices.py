@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from sklearn_lssvm._kernels import Ints
+from sklearn_lssvm.sets import column_names
 from sklearn_lssvm.solver import NATIVE_DTYPES
 from sklearn_lssvm.validation.parameters import LARGEST
 
@@ -26,7 +27,7 @@ def check_rows(estimator: BaseEstimator, X: Any, *, reset: bool) -> Any:
 def check_sets(estimator: BaseEstimator, X: Any, kind: str, *, reset: bool) -> tuple[Any, Ints]:
     """Stack a list of matrices, as `stack_sets` does, and note or check their columns."""
     sets = list(X)
-    stacked, ptr = stack_sets(sets, [getattr(rows, "columns", None) for rows in sets], kind)
+    stacked, ptr = stack_sets(sets, [column_names(rows) for rows in sets], kind)
     if not ptr[-1]:
         if reset:
             raise ValueError(f"X has no rows to learn from: every {kind} is empty.")

@@ -8,6 +8,7 @@ import numpy as np
 
 #: Bounds features, losses, sample weights and C, so that no product of them can overflow.
 LARGEST = 1e30
+MOST_WEIGHTS = 2**27  # 1 GiB a copy, and the solver holds several
 
 
 def check_number(
@@ -43,3 +44,12 @@ def check_cutoff(k: Any, min_relevance: Any, name: str = "k") -> None:
     """Check the two parameters that define precision at k."""
     check_integer(name, k, 1, 2**63 - 1)
     check_number("min_relevance", min_relevance)
+
+
+def check_n_weights(n_weights: int) -> None:
+    """Refuse a model that is too large. Call this before making anything of its size."""
+    if n_weights > MOST_WEIGHTS:
+        raise ValueError(
+            f"The model would have {n_weights:,} weights; the limit is {MOST_WEIGHTS:,}. Use fewer "
+            "features, classes or states."
+        )
