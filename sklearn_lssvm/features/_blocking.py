@@ -2,132 +2,149 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
-import scipy.sparse as sp
-from numpy.typing import NDArray
 from scipy.stats import rankdata
-from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
-from sklearn_lssvm.features._candidates import Edges, distinct_pairs, recent_pairs
-from sklearn_lssvm.features._fields import (
-    Field,
-    Indices,
-    count_terms,
-    rank_strings,
-    row_products,
-    tfidf,
-    trigrams,
-)
+from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.features import _neighbours
+from sklearn_lssvm.features._candidates import NO_PAIRS, Edges, distinct_pairs, recent_pairs
+from sklearn_lssvm.features._compound_fields import Location
+from sklearn_lssvm.features._evidence import FITS, Mask, identify, weigh_records
+from sklearn_lssvm.features._fields import Field, Quantity, WholeRecord
+from sklearn_lssvm.features._terms import Indices
 
-# Up to this many distinct records, the search compares each with all the others.
-_MAX_EXACT = 5_000
-# Beyond it, a record looks at this many entries of the inverted index, for its rarest terms,
-_POSTINGS = 3_000
-# and this many times n_neighbors of the best records found there are compared with it in full.
-_SHORTLIST = 3
-_ROWS_PER_CHUNK = 1_000
+# A nearly empty record is held against this many others, whatever n_neighbors is.
+_RIVALS_SOUGHT = 20
+# Below this share of the rows, such records would only add noise to training.
+_TOO_FEW = 0.05
 
 
-def whole_records(fields: list[Field]) -> NDArray[np.object_]:
-    """Join each record's values into one text."""
-    rows = zip(*(field.strings for field in fields), strict=True)
-    return np.array([" ".join(filter(None, values)) for values in rows], dtype=object)
-
-
-def candidate_pairs(fields: list[Field], n_neighbors: int) -> Edges:
-    """Pair each record with its nearest neighbours.
+class Blocking:
+    """The candidate pairs of one table. With `sources`, only rows of two sources are paired.
 
     The search runs on the distinct records, sorted by content. So row order breaks no tie, and a
-    record's many copies cannot crowd out its other neighbours.
+    record's many copies cannot crowd out its other neighbours. Nearly empty records take no part
+    in it, and so change nothing for the ordinary ones.
     """
-    n_records = len(fields[0].strings)
-    rows = np.arange(n_records)
-    if n_records <= n_neighbors + 1:
-        return recent_pairs(np.zeros_like(rows), rows, n_records)
 
-    content = np.column_stack([rank_strings(field.strings) for field in fields])
-    _, first_copy, original = np.unique(content, axis=0, return_index=True, return_inverse=True)
-    original = original.ravel()
-    parts = [recent_pairs(original, rows, n_neighbors)]
-    if len(first_copy) > 1:
-        distinct = [field.take(first_copy) for field in fields]
-        for neighbours in _searches(distinct, min(n_neighbors, len(first_copy) - 1)):
-            found = neighbours[original].tocoo()
-            parts.append(np.column_stack([found.row, first_copy[found.col]]))
-    return distinct_pairs(parts, n_records)
+    def __init__(self, fields: list[Field], whole: WholeRecord, sources: Indices | None) -> None:
+        self._fields, self._by_source = fields, sources is not None
+        sources = np.zeros_like(whole.codes) if sources is None else sources
+        self.is_ordinary, is_telling = weigh_records(fields, sources)
 
+        # Distinct record r has the rows _copies[_ptr[r]:_ptr[r + 1]].
+        content = np.array([*(field.codes for field in fields), sources])
+        self._copies = np.lexsort(content[::-1])
+        is_first = np.diff(content[:, self._copies], prepend=-1).any(axis=0)
+        self._ptr = np.append(np.flatnonzero(is_first), len(sources))
+        self._first = first = self._copies[is_first]
+        self._source_of_row, self._sources = sources, sources[first]
+        self._ordinary, self._telling = self.is_ordinary[first], is_telling[first]
+        trigrams = whole.trigrams[whole.codes[first]]
+        self._search = _neighbours.TextSearch(whole.strings[first], trigrams, self._ordinary)
 
-def _searches(fields: list[Field], k: int) -> Iterator[sp.csr_matrix]:
-    """Yield graphs of neighbours: the k nearest by text, and a share of k by numbers."""
-    records = whole_records(fields)
-    if len(records) <= _MAX_EXACT:
-        search = NearestNeighbors(n_neighbors=k, metric="cosine")
-        with config_context(working_memory=64):
-            neighbours = search.fit(tfidf(count_terms(records, trigrams))).kneighbors_graph()
-        yield neighbours
-    else:
-        yield _approximate_neighbours(records, k)
+    def pairs(self, k: int, labels: Indices | None = None, judged: Indices = NO_PAIRS) -> Edges:
+        """Return the candidates for k neighbours, as distinct (i, j) with i < j.
 
-    # Close numbers need not look alike as text. Ranks make columns comparable despite outliers.
-    numbers = [field.numbers for field in fields if field.numbers is not None]
-    if numbers:
-        ranks = rankdata(np.column_stack(numbers), axis=0, nan_policy="omit")
-        ranks = np.nan_to_num(ranks, nan=-len(ranks))
-        share = math.ceil(k * len(numbers) / len(fields))
-        yield NearestNeighbors(n_neighbors=share).fit(ranks).kneighbors_graph()
+        With the true `labels` they are for training, and include the `judged` pairs.
+        """
+        n_rows = len(self._copies)
+        if self._by_source:
+            judged = judged[np.not_equal(*self._source_of_row[judged.T])]
+        parts = [judged, *self._ordinary_pairs(k)]
+        is_enough = labels is not None and any(np.equal(*labels[part.T]).any() for part in parts)
+        if not is_enough or np.diff(self._ptr) @ self._telling >= _TOO_FEW * n_rows:
+            parts += self._nearly_empty_pairs()
+        edges = distinct_pairs(parts, n_rows)
+        # The clusterer's own order saves it a copy of the features.
+        return edges[np.argsort(edges[:, 0], kind="stable")] if self._by_source else edges
 
+    def _ordinary_pairs(self, k: int) -> Iterator[Indices]:
+        n_rows = np.diff(self._ptr)
+        for queries, targets in self._sides(self._ordinary, self._ordinary):
+            if n_rows[targets].sum() - (not self._by_source) <= k:
+                left, right = (self._rows(records)[0] for records in (queries, targets))
+                if self._by_source:
+                    yield np.column_stack([np.repeat(left, len(right)), np.tile(right, len(left))])
+                else:
+                    yield recent_pairs(np.zeros_like(left), left, len(left))
+                continue
+            yield self._among_copies(queries, k)
+            if reach := min(k, len(targets) - (not self._by_source)):
+                yield from self._to_rows(queries, self._search.nearest(queries, targets, reach))
+                for points, n_fields in self._spaces():
+                    share = math.ceil(reach * n_fields / len(self._fields))
+                    yield from self._to_rows(
+                        queries, self._closest(points, queries, targets, share)
+                    )
 
-def _approximate_neighbours(records: NDArray[np.object_], k: int) -> sp.csr_matrix:
-    """Shortlist records that share rare terms, and keep the k best by the cosine of trigrams."""
-    characters = count_terms(records, trigrams)
-    # In a large table every trigram is common, while words and pairs of words stay rare.
-    terms = tfidf(sp.hstack([characters, count_terms(records, _words_and_pairs)], format="csr"))
-    vectors = tfidf(characters)
-    index = terms.T.tocsr()
-    frequency = np.diff(index.indptr)
-    # A record without rare terms falls back on those next to it, which sorting has made alike.
-    offsets = np.arange(-k, k + 1)
-    nudges = (1e-9 / (1 + abs(offsets))).tolist()
-    adjacent = sp.diags(nudges, offsets, shape=(len(records),) * 2, format="csr")
-    blocks = []
-    for start in range(0, len(records), _ROWS_PER_CHUNK):
-        chunk = slice(start, start + _ROWS_PER_CHUNK)
-        scores = _rarest_terms(terms[chunk], frequency) @ index + adjacent[chunk]
-        shortlist = _largest_in_rows(scores, _SHORTLIST * k + 1)
-        rows = start + _row_of_entries(shortlist)
-        cosines = row_products(vectors, rows, shortlist.indices)
-        shortlist.data = np.where(rows == shortlist.indices, -1, cosines)
-        blocks.append(_largest_in_rows(shortlist, k))
-    return sp.vstack(blocks, format="csr")
+    def _nearly_empty_pairs(self) -> Iterator[Indices]:
+        """Pair each with the record that it identifies, or else with others of its own kind."""
+        strays = self._telling.copy()
+        for queries, targets in self._sides(self._telling, self._ordinary):
+            nearest = self._search.nearest(queries, targets, min(_RIVALS_SOUGHT, len(targets)))
+            best, fits, is_clear = identify(self._search.trigrams, queries, nearest)
+            strays[queries[fits]] = False
+            rows, owner = self._rows(queries[is_clear])
+            yield np.column_stack([rows, self._first[best[is_clear]][owner]])
+        for queries, targets in self._sides(strays, strays):
+            yield self._among_copies(queries, _RIVALS_SOUGHT)
+            if reach := min(_RIVALS_SOUGHT, len(targets) - (not self._by_source)):
+                nearest = self._search.nearest(queries, targets, reach).ravel()
+                queries = np.repeat(queries, reach)
+                is_alike = self._search.trigrams.cosine(queries, nearest) >= FITS
+                yield from self._to_rows(queries[is_alike], nearest[is_alike, None])
 
+    def _sides(self, seeking: Mask, sought: Mask) -> Iterator[tuple[Indices, Indices]]:
+        """Yield each source's `seeking` records, and the `sought` ones that they may pair with."""
+        for source in np.unique(self._sources[seeking]):
+            is_own = self._sources == source
+            targets = np.flatnonzero(sought & ~is_own if self._by_source else sought)
+            if len(targets):
+                yield np.flatnonzero(seeking & is_own), targets
 
-def _words_and_pairs(text: str) -> list[str]:
-    words = text.split()
-    return words + [f"{first} {second}" for first, second in pairwise(words)]
+    def _rows(self, records: Indices) -> tuple[Indices, Indices]:
+        """Return the rows of `records`, and for each row its record's position among them."""
+        counts = np.diff(self._ptr)[records]
+        owner = np.repeat(np.arange(len(records)), counts)
+        shift = self._ptr[records] - (np.cumsum(counts) - counts)
+        return self._copies[np.arange(len(owner)) + shift[owner]], owner
 
+    def _among_copies(self, records: Indices, k: int) -> Indices:
+        rows, owner = self._rows(records)
+        return NO_PAIRS if self._by_source else recent_pairs(owner, rows, k)
 
-def _rarest_terms(queries: sp.csr_matrix, frequency: Indices) -> sp.csr_matrix:
-    """Keep each row's rarest terms, as far as their frequencies add up to `_POSTINGS`."""
-    rows = _row_of_entries(queries)
-    order = np.lexsort((queries.indices, frequency[queries.indices], rows))
-    spent = np.r_[0, np.cumsum(frequency[queries.indices[order]])]
-    keep = order[spent[1:] - spent[queries.indptr[rows]] <= _POSTINGS]
-    return sp.csr_matrix((queries.data[keep], (rows[keep], queries.indices[keep])), queries.shape)
+    def _to_rows(self, queries: Indices, nearest: Indices) -> Iterator[Indices]:
+        """Pair each copy of a query with the first copy of each of its `nearest` (queries, k)."""
+        rows, owner = self._rows(queries)
+        found, k = nearest[owner], nearest.shape[1]
+        yield np.column_stack([np.repeat(rows, k), self._first[found].ravel()])
+        if self._by_source:  # For a matching, the second copy also needs the second, and so on.
+            turn = np.arange(len(owner)) - np.searchsorted(owner, owner)
+            found = found[turn > 0]
+            copies = self._ptr[found] + turn[turn > 0, None] % np.diff(self._ptr)[found]
+            yield np.column_stack([np.repeat(rows[turn > 0], k), self._copies[copies].ravel()])
 
+    def _spaces(self) -> Iterator[tuple[Floats, int]]:
+        """Yield the records as points, with the number of fields that place them.
 
-def _largest_in_rows(matrix: sp.csr_matrix, k: int) -> sp.csr_matrix:
-    kept = [
-        start + np.argpartition(matrix.data[start:end], -k)[-k:]
-        if end - start > k
-        else np.arange(start, end)
-        for start, end in pairwise(matrix.indptr)
-    ]
-    entries, pointers = np.concatenate(kept), np.cumsum([0, *map(len, kept)])
-    return sp.csr_matrix((matrix.data[entries], matrix.indices[entries], pointers), matrix.shape)
+        Close values need not look alike as text. Ranks make numbers comparable despite outliers.
+        """
+        numbers = [field.numbers for field in self._fields if isinstance(field, Quantity)]
+        if numbers:
+            values = np.column_stack(numbers)[self._first]
+            values[~self._ordinary] = np.nan
+            ranks = rankdata(values, axis=0, nan_policy="omit")
+            yield np.nan_to_num(ranks, nan=-self._ordinary.sum()), len(numbers)
+        for field in self._fields:
+            if isinstance(field, Location):
+                yield np.nan_to_num(field.points[self._first]), 1
 
-
-def _row_of_entries(matrix: sp.csr_matrix) -> Indices:
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    def _closest(self, points: Floats, queries: Indices, targets: Indices, k: int) -> Indices:
+        if len(targets) > _neighbours.MAX_EXACT:  # Many ties would make the search quadratic.
+            points = np.column_stack([points, np.linspace(0, 1e-6, len(points))])
+        search = NearestNeighbors(n_neighbors=k).fit(points[targets])
+        given = points[queries] if self._by_source else None
+        return targets[search.kneighbors(given, return_distance=False)]

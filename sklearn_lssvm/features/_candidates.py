@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
+from sklearn_lssvm._kernels import Ints
+from sklearn_lssvm.sets import join_pairs
 from sklearn_lssvm.validation.parameters import check_integer
 
 Edges = NDArray[np.int32]
 
 MAX_PAIRS = 20_000_000
+NO_PAIRS: Edges = np.empty((0, 2), np.int32)
 
 
 def check_reach(value: Any, parameter: str) -> None:
     """Check a parameter that says how many others an item is paired with."""
     if value is not None:
-        check_integer(f"{parameter}, unless it is None for all pairs,", value, 1)
+        check_integer(parameter, value, 1)
 
 
 def check_size(n_pairs: int, parameter: str, place: str) -> None:
@@ -49,15 +50,19 @@ def distinct_pairs(parts: Sequence[NDArray[np.integer]], n_items: int) -> Edges:
     return np.column_stack([keys % n_items, keys // n_items]).astype(np.int32)
 
 
-def count_true_pairs(edges: Edges, labels: NDArray[np.integer], connected: bool) -> tuple[int, int]:
+def count_true_pairs(
+    edges: Edges, labels: Ints, sources: Ints | None, connected: bool
+) -> tuple[int, int]:
     """Count the true pairs that are kept, as edges or as paths of true edges, and all of them."""
-    i, j = edges[labels[edges[:, 0]] == labels[edges[:, 1]]].T
-    if not connected or not len(i):
-        return len(i), _pairs_within(labels)
-    graph = sp.coo_matrix((np.ones(len(i)), (i, j)), shape=(len(labels), len(labels)))
-    return _pairs_within(connected_components(graph, directed=False)[1]), _pairs_within(labels)
+    true = edges[labels[edges[:, 0]] == labels[edges[:, 1]]]
+    kept = _pairs_within(join_pairs(true, len(labels)), sources) if connected else len(true)
+    return kept, _pairs_within(labels, sources)
 
 
-def _pairs_within(labels: NDArray[np.integer]) -> int:
-    sizes = np.bincount(labels)
-    return int(sizes @ (sizes - 1)) // 2
+def _pairs_within(labels: NDArray[np.integer], sources: Ints | None) -> int:
+    """Count the pairs of equal label, but not those of equal source."""
+    sizes = np.unique(labels, return_counts=True)[1]
+    n_pairs = int(sizes @ (sizes - 1)) // 2
+    if sources is None:
+        return n_pairs
+    return n_pairs - _pairs_within(sources * (labels.max() + 1) + labels, None)

@@ -10,10 +10,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from sklearn_lssvm._persistence import Versioned
 from sklearn_lssvm.features._candidates import (
     Edges,
     check_reach,
@@ -21,6 +19,7 @@ from sklearn_lssvm.features._candidates import (
     distinct_pairs,
     recent_pairs,
 )
+from sklearn_lssvm.features._graph_transformer import GraphTransformer
 from sklearn_lssvm.features._mention_features import PairTests
 from sklearn_lssvm.features._mentions import CATEGORIES, Mention, Text
 from sklearn_lssvm.io import Document
@@ -30,7 +29,7 @@ from sklearn_lssvm.sets import PairGraph, number_ids
 _FAR_MATCHES = 5
 
 
-class MentionPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class MentionPairs(GraphTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn English documents into graphs with binary features on pairs of mentions.
 
     The features follow Ng and Cardie (2002), and are computed by rule from tokens and mention
@@ -121,11 +120,10 @@ class MentionPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_
         """
         names = self.get_feature_names_out()
         if isinstance(X, Document):
-            return self._graph(X, names, "The document")
-        return [
-            self._graph(document, names, f"Document {index}")
-            for index, document in enumerate(_as_documents(X))
-        ]
+            return self._graph(X, names, self._window(X, "The document"))
+        documents = _as_documents(X)
+        windows = [self._window(one, f"Document {index}") for index, one in enumerate(documents)]
+        return [self._graph(one, names, n) for one, n in zip(documents, windows, strict=True)]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Name the features, in the order of their columns.
@@ -154,12 +152,14 @@ class MentionPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_
         if not isinstance(self.conjunctions, bool | np.bool_):
             raise ValueError(f"conjunctions must be True or False, got {self.conjunctions!r}.")
 
-    def _graph(self, document: Document, names: NDArray[np.object_], place: str) -> PairGraph:
-        spans = document.mentions
-        n_mentions = len(spans)
+    def _window(self, document: Document, place: str) -> int:
+        n_mentions = len(document.mentions)
         window = n_mentions if self.window is None else min(int(self.window), n_mentions)
         check_size(window * n_mentions - window * (window + 1) // 2, "window", place)
+        return window
 
+    def _graph(self, document: Document, names: NDArray[np.object_], window: int) -> PairGraph:
+        spans = document.mentions
         # The tests need text order, with a mention before those that it contains.
         order = np.lexsort((-spans[:, 1], spans[:, 0]))
         text = Text(document)
@@ -171,7 +171,7 @@ class MentionPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_
             first, second = tests.category[edges.T]
             features = _conjoin(features, first * len(CATEGORIES) + second, len(CATEGORIES) ** 2)
         return PairGraph(
-            n_mentions,
+            len(spans),
             order.astype(np.int32)[edges],
             features,
             feature_names=names,

@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_lssvm._extras import require
-from sklearn_lssvm._persistence import Versioned
 from sklearn_lssvm._warnings import warn
-from sklearn_lssvm.features._blocking import candidate_pairs, whole_records
-from sklearn_lssvm.features._candidates import Edges, check_reach, check_size, count_true_pairs
-from sklearn_lssvm.features._fields import SIMILARITIES, Field, Floats, infer_kind, typical_gap
-from sklearn_lssvm.sets import PairGraph, number_ids
+from sklearn_lssvm.features._blocking import Blocking
+from sklearn_lssvm.features._candidates import (
+    NO_PAIRS,
+    Edges,
+    check_reach,
+    check_size,
+    count_true_pairs,
+)
+from sklearn_lssvm.features._custom_field import Custom
+from sklearn_lssvm.features._fields import Field, Text, WholeRecord, pair_features, typical_gap
+from sklearn_lssvm.features._graph_transformer import GraphTransformer
+from sklearn_lssvm.features._kinds import KINDS, Kind, infer_kind, read_field
+from sklearn_lssvm.features._neighbours import Singles
+from sklearn_lssvm.features._tables import Table, as_tables, is_table, split_labels
+from sklearn_lssvm.sets import KnownPairs, PairGraph, pairs_within
 
 _MISSING = ("one missing", "both missing")
 
 
-class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class RecordPairs(GraphTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn tables into graphs with similarities on the pairs of records that may be duplicates.
 
     Similarities run from -1 (nothing in common) to 1 (the same). They are 0 where a value is
@@ -38,17 +46,27 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
                  (mistyped digits)
     ``date``     as for numbers, without ``ratio``
     ``category`` ``equal``
+    ``set``      For lists, such as aliases or phone numbers: ``equal``; ``any shared``; the
+                 TF-IDF cosine of ``members``; cosine and ``containment`` of ``trigrams``
+    ``location`` For (latitude, longitude) in degrees: ``equal``; ``within 0.1 km``, 1, 10 and
+                 100 km, which are 0 at that distance
+    a function   What ``function(left, right)`` returns for two arrays of values, none of them
+                 missing: a ``similarity`` for each pair, or a row of them
     ============ ============================================================================
 
-    Text is compared without case, accents and punctuation. The whole record is compared as one
-    text too, which finds values that were entered in the wrong field.
+    Text is compared without case, accents, punctuation and invisible characters. The whole record
+    is compared as one text too, which finds values that were entered in the wrong field.
+
+    A nearly empty record, whose fields tell at most half as much as those of a usual one, is
+    paired only with a record that it identifies. So it cannot join two entities.
 
     Parameters
     ----------
     fields : list or dict, default=None
         The columns to compare, or a dict from column to kind. By default all columns, so drop
         labels and row numbers first. A kind that is not given follows from the values' type in
-        `fit`: booleans, and categoricals that do not hold strings, are categories.
+        `fit`: booleans, and categoricals that do not hold strings, are categories. A location in
+        two columns is ``{("latitude", "longitude"): "location"}``.
     n_neighbors : int or None, default=20
         Each record is paired with this many others that are nearest by the character trigrams of
         the whole record. Numbers and dates add the nearest by value, in proportion to their share
@@ -56,6 +74,9 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
         None gives all pairs. Above 5,000 distinct records the search by text is approximate,
         through each record's rarest terms, so that it is not quadratic. A table may have at most
         20 million pairs. :meth:`blocking_recall` tells what is lost.
+    source : str, default=None
+        To link tables, concatenate them and name the column that tells which one a row comes
+        from. It is not compared, and records are paired only with those of the other tables.
 
     Attributes
     ----------
@@ -67,6 +88,7 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
     See Also
     --------
     MentionPairs : The same for mentions in documents.
+    sklearn_lssvm.link_table : The pairs with their scores, for review.
 
     Notes
     -----
@@ -98,11 +120,14 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
 
     def __init__(
         self,
-        fields: Iterable[Hashable] | Mapping[Hashable, str] | None = None,
+        fields: Iterable[Hashable] | Mapping[Hashable, Kind | None] | None = None,
         n_neighbors: int | None = 20,
+        *,
+        source: Hashable | None = None,
     ) -> None:
         self.fields = fields
         self.n_neighbors = n_neighbors
+        self.source = source
 
     def fit(self, X: Any, y: Any = None) -> RecordPairs:
         """Settle each field's kind, and the scale of numbers and dates.
@@ -110,7 +135,7 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
         Parameters
         ----------
         X : DataFrame or list of DataFrame
-            One or more tables, with a row for each record.
+            One or more tables, of pandas or polars, with a row for each record.
         y : array-like or list of array-like, default=None
             The true clusters. Only used to warn if they are among the columns.
 
@@ -119,19 +144,34 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
         RecordPairs
             This transformer.
         """
-        check_reach(self.n_neighbors, "n_neighbors")
-        tables = _as_tables(X)
-        kinds = self._kinds(tables)
-        read = [_read(table, kinds, place) for place, table in tables.items()]
-        self.scales_ = {
-            name: typical_gap([fields[index] for fields in read])
-            for index, (name, kind) in enumerate(kinds.items())
-            if kind in ("number", "date")
-        }
-        self.fields_ = kinds
-        if self.fields is None and y is not None:
-            _warn_of_labels(X, y, kinds)
+        tables = as_tables(X, self.source)
+        labels = [y] if is_table(X) or not np.iterable(y) else list(y)
+        self._fit(tables, labels, check_sizes=False)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> PairGraph | list[PairGraph]:
+        """Fit, and build each table's graph for training.
+
+        Parameters
+        ----------
+        X : DataFrame or list of DataFrame
+            One or more tables.
+        y : array-like, KnownPairs, or a list of them, default=None
+            What is known of the clusters, so that the graph has the pairs to learn from. The pairs
+            of a :class:`~sklearn_lssvm.KnownPairs` become candidates, unless they are within one
+            `source`. Where ids are missing, the rows with one are paired as if they were alone.
+            Nearly empty records are left unpaired if they are too few to learn from.
+
+        Returns
+        -------
+        PairGraph or list of PairGraph
+            As from :meth:`transform`.
+        """
+        tables = as_tables(X, self.source)
+        labels = [None] * len(tables) if y is None else split_labels(X, y)
+        read = self._fit(tables, labels, check_sizes=True)
+        graphs = [self._training_graph(*parts) for parts in zip(tables, read, labels, strict=True)]
+        return graphs[0] if is_table(X) else graphs
 
     def transform(self, X: Any) -> PairGraph | list[PairGraph]:
         """Build each table's graph.
@@ -147,9 +187,11 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
             A graph for each table. Item i is the row at position i, `items` is the table's index,
             and the features are a float32 array.
         """
-        check_is_fitted(self)
-        graphs = [self._graph(table, place) for place, table in _as_tables(X).items()]
-        return graphs[0] if _is_table(X) else graphs
+        graphs = [
+            self._graph(table, *self._compare(table, _read(table, self.fields_)))
+            for table in self._tables(X)
+        ]
+        return graphs[0] if is_table(X) else graphs
 
     def blocking_recall(self, X: Any, y: Any, *, connected: bool = False) -> float:
         """Return the share of true pairs that are candidates.
@@ -158,8 +200,9 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
         ----------
         X : DataFrame or list of DataFrame
             One or more tables.
-        y : array-like or list of array-like
-            Each record's true cluster.
+        y : array-like, KnownPairs, or a list of them
+            Each record's true cluster, where it is known. With `source`, only the pairs across
+            tables count.
         connected : bool, default=False
             Whether to also count the pairs that a path of true candidate pairs joins. That is the
             highest pairwise recall that a clusterer can reach without a false link: it needs to
@@ -170,13 +213,14 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
         float
             The share over all tables together, and 1 if there is no true pair.
         """
-        check_is_fitted(self)
-        tables = _as_tables(X)
         kept = total = 0
-        for (place, table), labels in zip(tables.items(), _as_labels(X, y, tables), strict=True):
-            edges = self._edges(_read(table, self.fields_, place), place)
-            counts = count_true_pairs(edges, labels, connected)
-            kept, total = kept + counts[0], total + counts[1]
+        for table, labels in zip(self._tables(X), split_labels(X, y), strict=True):
+            entities, sources = table.entities(labels), table.sources
+            if len(table):
+                fields = _read(table, self.fields_)
+                edges = Blocking(fields, WholeRecord(fields), sources).pairs(self._reach(table))
+                counts = count_true_pairs(edges, entities, sources, connected)
+                kept, total = kept + counts[0], total + counts[1]
         return kept / total if total else 1.0
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
@@ -193,15 +237,40 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
             The names, as strings.
         """
         check_is_fitted(self)
-        names = [
-            f"{name}: {similarity}"
+        similarities = [
+            (name, self._function_names_[name] if callable(kind) else KINDS[kind].similarities)
             for name, kind in self.fields_.items()
-            for similarity in SIMILARITIES[kind] + _MISSING
         ]
-        names += [f"whole record: {similarity}" for similarity in SIMILARITIES["text"] + _MISSING]
+        similarities.append(("whole record", Text.similarities))
+        names = [f"{name}: {one}" for name, several in similarities for one in several + _MISSING]
         return np.array(names, dtype=object)
 
-    def _kinds(self, tables: dict[str, Any]) -> dict[Hashable, str]:
+    def _migrate(self, version: int) -> None:
+        if hasattr(self, "fields_"):
+            self._function_names_: dict[Hashable, tuple[str, ...]] = {}
+
+    def _fit(self, tables: list[Table], labels: list, *, check_sizes: bool) -> list[list[Field]]:
+        """Fit, and return each table's fields."""
+        kinds = self._given_kinds(tables)
+        limited = tables if check_sizes else []
+        self._check_sizes(limited, {})  # at once, before the work of finding the kinds
+        kinds = {name: kind or _infer(tables, name) for name, kind in kinds.items()}
+        self._check_sizes(limited, kinds)
+        read = [_read(table, kinds) for table in tables]
+        columns: dict[Hashable, Any] = dict(zip(kinds, zip(*read, strict=True), strict=True))
+        self._function_names_ = {
+            name: Custom.name_similarities(columns[name]) for name in kinds if callable(kinds[name])
+        }
+        self.scales_ = {
+            name: typical_gap(columns[name]) for name in kinds if kinds[name] in ("number", "date")
+        }
+        self.fields_: dict[Hashable, Kind] = kinds
+        if self.fields is None:
+            _warn_of_labels(tables, labels, kinds)
+        return read
+
+    def _given_kinds(self, tables: list[Table]) -> dict[Hashable, Any]:
+        """Return the columns to compare, with None where the kind is left open."""
         if not tables:
             raise ValueError("X is an empty list. Pass at least one DataFrame to fit.")
         fields = self.fields
@@ -210,122 +279,103 @@ class RecordPairs(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_k
                 f"fields must be a list of columns, or a dict from column to kind, got {fields!r}."
             )
         if fields is None:
-            fields = [name for table in tables.values() for name in table.columns]
-        kinds: dict[Any, Any] = (
-            dict(fields) if isinstance(fields, Mapping) else dict.fromkeys(fields)
-        )
+            fields = [name for table in tables for name in table.names]
+        kinds = dict(fields) if isinstance(fields, Mapping) else dict.fromkeys(fields)
+        if self.source is not None:
+            kinds.pop(self.source, None)
         if not kinds:
             raise ValueError("There is no column to compare. Give X, and fields, at least one.")
         for name, kind in kinds.items():
-            if kind is None:
-                columns = [_column(table, name, place) for place, table in tables.items()]
-                found = {infer_kind(column) for column in columns if column.notna().any()}
-                kinds[name] = found.pop() if len(found) == 1 else "text"
-            elif kind not in tuple(SIMILARITIES):
+            if not (kind is None or callable(kind) or kind in tuple(KINDS)):
                 raise ValueError(
-                    f"fields gives {name!r} the kind {kind!r}. Choose from {list(SIMILARITIES)}."
+                    f"fields gives {name!r} the kind {kind!r}. Choose from {list(KINDS)}, or pass "
+                    "a function of two arrays of values."
                 )
         return kinds
 
-    def _edges(self, fields: list[Field], place: str) -> Edges:
-        check_reach(self.n_neighbors, "n_neighbors")
-        n_records = len(fields[0].strings)
-        reach = n_records if self.n_neighbors is None else int(self.n_neighbors)
-        per_record = reach + reach * len(self.scales_) // len(fields)
-        n_pairs = min(per_record * n_records, n_records * (n_records - 1) // 2)
-        check_size(n_pairs, "n_neighbors", place)
-        return candidate_pairs(fields, reach)
+    def _tables(self, X: Any) -> list[Table]:
+        check_is_fitted(self)
+        tables = as_tables(X, self.source)
+        self._check_sizes(tables, self.fields_)
+        return tables
 
-    def _graph(self, table: Any, place: str) -> PairGraph:
-        fields = _read(table, self.fields_, place)
-        edges = self._edges(fields, place)
+    def _check_sizes(self, tables: list[Table], kinds: dict[Hashable, Kind]) -> None:
+        check_reach(self.n_neighbors, "n_neighbors")
+        n_spatial = sum(kind in ("number", "date", "location") for kind in kinds.values())
+        for table in tables:
+            sources, reach = table.sources, self._reach(table)
+            per_record = reach + reach * n_spatial // max(len(kinds), 1)
+            if sources is None:
+                n_pairs = min(per_record * len(table), len(table) * (len(table) - 1) // 2)
+            else:
+                sizes = np.bincount(sources)
+                others = sizes.sum() - sizes
+                n_pairs = int(min(sizes @ np.minimum(others, per_record), sizes @ others // 2))
+            check_size(n_pairs, "n_neighbors", table.place)
+
+    def _reach(self, table: Table) -> int:
+        return len(table) if self.n_neighbors is None else min(int(self.n_neighbors), len(table))
+
+    def _graph(self, table: Table, edges: Edges, features: Singles) -> PairGraph:
         names = self.get_feature_names_out()
-        features = np.empty((len(edges), len(names)), dtype=np.float32)
-        if len(edges):
-            for column, values in enumerate(self._feature_columns(fields, edges)):
-                features[:, column] = values
         return PairGraph(len(table), edges, features, feature_names=names, items=table.index)
 
-    def _feature_columns(self, fields: list[Field], edges: Edges) -> Iterator[Floats]:
-        scales = [self.scales_.get(name) for name in self.fields_]
-        whole = Field("text", whole_records(fields), None)
-        for field, scale in zip([*fields, whole], [*scales, None], strict=True):
-            n_missing = (field.strings == "")[edges].sum(axis=1)
-            comparable = np.flatnonzero(n_missing == 0)
-            for similarity in field.similarities(edges[comparable, 0], edges[comparable, 1], scale):
-                column = np.zeros(len(edges))
-                column[comparable] = similarity
-                yield column
-            yield n_missing == 1
-            yield n_missing == 2
+    def _training_graph(self, table: Table, fields: list[Field], y: Any) -> PairGraph:
+        if y is None:
+            return self._graph(table, *self._compare(table, fields))
+        if isinstance(y, KnownPairs):
+            judged = pairs_within(y, len(table), table.labels_place)
+            return self._graph(table, *self._compare(table, fields, table.entities(y), judged))
+        labels = table.labels(y)
+        if labels.min(initial=0) >= 0:
+            return self._graph(table, *self._compare(table, fields, labels))
+
+        # Rows with ids are paired as if alone, or the others would crowd out what can be learned.
+        rows = np.flatnonzero(labels >= 0)
+        part = table.take(rows)
+        inner, inner_features = self._compare(part, _read(part, self.fields_), labels[rows])
+        outer, outer_features = self._compare(table, fields)
+        is_open = (labels[outer] < 0).any(axis=1)
+        edges = np.vstack([rows[inner], outer[is_open]])
+        return self._graph(table, edges, np.vstack([inner_features, outer_features[is_open]]))
+
+    def _compare(
+        self, table: Table, fields: list[Field], labels: Any = None, judged: Any = NO_PAIRS
+    ) -> tuple[Edges, Singles]:
+        """Return the candidate pairs and their features; with `labels`, those for training."""
+        width = len(self.get_feature_names_out())
+        if not len(table):
+            return NO_PAIRS, np.empty((0, width), np.float32)
+        whole = WholeRecord(fields)
+        blocking = Blocking(fields, whole, table.sources)
+        edges = blocking.pairs(self._reach(table), labels, judged)
+        for name, field in zip(self.fields_, fields, strict=True):
+            field.similarities = self._function_names_.get(name, field.similarities)
+        scales = [self.scales_.get(name, 1.0) for name in self.fields_]
+        counted = blocking.is_ordinary
+        return edges, pair_features([*fields, whole], [*scales, 1.0], counted, edges, width)
 
 
-def _is_table(X: Any) -> bool:
-    return isinstance(X, require("pandas", extra="records").DataFrame)
+def _infer(tables: list[Table], name: Hashable) -> str:
+    columns = [table.column(name) for table in tables]
+    found = {infer_kind(column) for column in columns if column.notna().any()}
+    return found.pop() if len(found) == 1 else "text"
 
 
-def _as_tables(X: Any) -> dict[str, Any]:
-    """Return the tables of X, each under the name that errors give it."""
-    if _is_table(X):
-        return {"X": X}
-    is_list = isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.ndim == 1)
-    tables = {f"X[{index}]": table for index, table in enumerate(X)} if is_list else {"X": X}
-    for place, table in tables.items():
-        if not _is_table(table):
-            raise ValueError(
-                f"X must be a pandas DataFrame or a list of them, but {place} is a "
-                f"{type(table).__name__}. Put the records in a DataFrame, with a row for each."
-            )
-    return tables
-
-
-def _as_labels(X: Any, y: Any, tables: dict[str, Any]) -> list[NDArray[np.int64]]:
-    per_table = [y] if _is_table(X) else y
-    if not hasattr(per_table, "__len__") or len(per_table) != len(tables):
-        raise ValueError(
-            f"X has {len(tables)} tables, so y must be a list of as many label arrays."
-        )
-    numbered = []
-    for (place, table), labels in zip(tables.items(), per_table, strict=True):
-        if np.shape(labels) != (len(table),):
-            raise ValueError(
-                f"{place} has {len(table)} records, but its labels have shape {np.shape(labels)}. "
-                "Give one label for each record."
-            )
-        numbered.append(number_ids(labels, "y" + place[1:]))
-    return numbered
-
-
-def _column(table: Any, name: Hashable, place: str) -> Any:
-    columns = list(table.columns)
-    if columns.count(name) != 1:
-        problem = "more than one column" if name in columns else "no column"
-        raise ValueError(
-            f"{place} has {problem} {name!r}. Its columns are {columns}. Rename them, or choose "
-            "others with fields."
-        )
-    return table.iloc[:, columns.index(name)]
-
-
-def _read(table: Any, kinds: dict[Hashable, str], place: str) -> list[Field]:
+def _read(table: Table, kinds: dict[Hashable, Kind]) -> list[Field]:
     return [
-        Field.read(_column(table, name, place), kind, f"Column {name!r} of {place}")
+        read_field(table.column(name), kind, f"Column {name!r} of {table.place}")
         for name, kind in kinds.items()
     ]
 
 
-def _warn_of_labels(X: Any, y: Any, names: Iterable[Hashable]) -> None:
-    pairs = [(X, y)] if _is_table(X) else list(zip(X, y, strict=False))
-    if not any(len(table) > 1 for table, _ in pairs):
+def _warn_of_labels(tables: list[Table], y: Any, names: Iterable[Hashable]) -> None:
+    if all(len(table) < 2 for table in tables):
         return
     for name in names:
-        if all(table[name].astype(str).tolist() == _texts(labels) for table, labels in pairs):
+        if all(table.holds(name, labels) for table, labels in zip(tables, y, strict=False)):
             warn(
                 f"Column {name!r} is the same as y, so the model would learn from the answer. "
                 "Drop it from X, or list the columns to compare in fields.",
                 UserWarning,
             )
-
-
-def _texts(labels: Any) -> list[str]:
-    return [str(label) for label in np.ravel(labels)]

@@ -1,6 +1,8 @@
 import pickle
 
+import pytest
 from numpy.testing import assert_array_equal
+from sklearn import config_context
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
@@ -38,3 +40,14 @@ def test_a_pipeline_fitted_on_one_table_clusters_another():
     table, labels = people(30, seed=1)
     assert_array_equal(pipeline.predict(table), labels)
     assert len(pipeline[:-1].get_feature_names_out()) == pipeline[-1].coef_.size
+
+
+@pytest.mark.parametrize("container", ["pandas", "polars"])
+def test_set_output_leaves_the_graphs_as_they_are(container):
+    table, labels = people(10)
+    records = make_pipeline(RecordPairs(), LatentSSVMClusterer()).set_output(transform=container)
+    assert_array_equal(records.fit(table, labels).predict(table), labels)
+    document = parse("[Mr. Grey] met [Miss Lee] . [He] bowed and [she] left .")
+    mentions = make_pipeline(MentionPairs(), LatentSSVMClusterer()).set_output(transform=container)
+    with config_context(transform_output=container):
+        assert mentions.fit(document, [0, 1, 0, 1]).predict(document).tolist() == [0, 1, 0, 1]

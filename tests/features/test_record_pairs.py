@@ -1,16 +1,18 @@
 import datetime
 import pickle
+from decimal import Decimal
 from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from sklearn_lssvm.features import RecordPairs, _blocking, _fields
+from sklearn_lssvm.features import RecordPairs, _fields, _neighbours
 
 
 def features(table, pairs=None):
@@ -42,10 +44,10 @@ def people(n_entities, seed=0):
 @pytest.fixture(params=["exact", "approximate"])
 def search(request, monkeypatch):
     if request.param == "approximate":
-        monkeypatch.setattr(_blocking, "_MAX_EXACT", 0)
-        monkeypatch.setattr(_blocking, "_POSTINGS", 30)
-        monkeypatch.setattr(_blocking, "_ROWS_PER_CHUNK", 70)
-        monkeypatch.setattr(_fields, "_ENTRIES_PER_CHUNK", 5000)
+        monkeypatch.setattr(_neighbours, "MAX_EXACT", 0)
+        monkeypatch.setattr(_neighbours, "_POSTINGS", 30)
+        monkeypatch.setattr(_neighbours, "_ROWS_PER_CHUNK", 70)
+        monkeypatch.setattr(_fields, "_PAIRS_PER_CHUNK", 500)
 
 
 def test_kinds_follow_from_the_values():
@@ -122,7 +124,8 @@ def test_a_whole_float_equals_its_integer():
 
 @pytest.mark.parametrize("values", [["x", None, " "], [1.5, np.nan, np.nan], [True, pd.NA, None]])
 def test_missing_values_are_marked_and_never_similar(values):
-    found = features(pd.DataFrame({"a": values})).filter(like="a: ")
+    table = pd.DataFrame({"a": values, "b": ["p", "q", "r"]})
+    found = features(table).filter(like="a: ")
     assert found.pop("a: one missing").tolist() == [1, 1, 0]
     assert found.pop("a: both missing").tolist() == [0, 0, 1]
     assert not found.to_numpy().any()
@@ -162,7 +165,7 @@ def test_the_index_only_names_the_items():
 def test_many_copies_do_not_crowd_out_a_near_duplicate():
     table = pd.DataFrame({"a": ["red lion", "red lyon", "ship", "ships", None] * 30})
     pairs = RecordPairs(n_neighbors=2).fit(table)
-    assert pairs.blocking_recall(table, [0, 0, 1, 1, 2] * 30, connected=True) == 1
+    assert pairs.blocking_recall(table, [0, 0, 1, 1, None] * 30, connected=True) == 1
 
 
 def test_close_numbers_are_neighbours_though_their_digits_differ():
@@ -184,12 +187,12 @@ def test_blocking_recall_matches_enumeration():
 
 
 @pytest.mark.usefixtures("search")
-@pytest.mark.parametrize("value", ["a", None])
-def test_tables_of_no_one_or_identical_records(value):
+@pytest.mark.parametrize(("value", "n_edges"), [("a", 3), (None, 0)])
+def test_tables_of_no_one_or_identical_records(value, n_edges):
     tables = [pd.DataFrame({"a": [value] * n, "b": [np.nan] * n}) for n in (0, 1, 4)]
     pairs = RecordPairs({"a": "text", "b": "number"}, n_neighbors=1)
     graphs = pairs.fit_transform(tables)
-    assert [(graph.n_items, len(graph.edges)) for graph in graphs] == [(0, 0), (1, 0), (4, 3)]
+    assert [(graph.n_items, len(graph.edges)) for graph in graphs] == [(0, 0), (1, 0), (4, n_edges)]
     assert {graph.features.shape[1] for graph in graphs} == {len(pairs.get_feature_names_out())}
 
 
@@ -226,6 +229,10 @@ def test_labels_left_among_the_columns_give_a_warning():
         ({"fields": {"a": "word"}}, pd.DataFrame({"a": [1]}), "Choose from"),
         ({"fields": {"a": "number"}}, pd.DataFrame({"a": ["1", "n/a"]}), "row 1 has 'n/a'"),
         ({"fields": {"a": "date"}}, pd.DataFrame({"a": ["01/02/2020"]}), "ISO 8601"),
+        ({"fields": {"a": "date"}}, pd.DataFrame({"a": ["today"]}), "row 0 has 'today'"),
+        ({"fields": {"a": "date"}}, pd.DataFrame({"a": ["now"]}), "row 0 has 'now'"),
+        ({"fields": {"a": "date"}}, pd.DataFrame({"a": [1984]}), "row 0 has 1984"),
+        ({"fields": {"a": "date"}}, pd.DataFrame({"a": [19841307]}), "row 0 has 19841307"),
         ({"n_neighbors": 0}, pd.DataFrame({"a": [1]}), "n_neighbors must be"),
         ({"n_neighbors": None}, pd.DataFrame({"a": range(7000)}), "24,496,500 candidate pairs"),
     ],
@@ -244,8 +251,8 @@ def test_transform_needs_fit_and_recall_needs_a_label_for_each_record():
 
 
 def test_records_without_a_rare_term_still_get_similar_neighbours(monkeypatch):
-    monkeypatch.setattr(_blocking, "_MAX_EXACT", 0)
-    monkeypatch.setattr(_blocking, "_POSTINGS", 1)
+    monkeypatch.setattr(_neighbours, "MAX_EXACT", 0)
+    monkeypatch.setattr(_neighbours, "_POSTINGS", 1)
     table = pd.DataFrame(product(["ant", "bee", "cow"], ["red", "tan"], ["big", "wee"]))
     graph = RecordPairs(n_neighbors=1).fit_transform(table.sample(frac=1, random_state=0))
     assert set(graph.edges.ravel()) == set(range(12))
@@ -254,6 +261,84 @@ def test_records_without_a_rare_term_still_get_similar_neighbours(monkeypatch):
 
 
 def test_a_date_field_may_be_wholly_missing():
-    table = pd.DataFrame({"t": [pd.NaT, pd.NaT]})
-    found = features(table, RecordPairs({"t": "date"}).fit(table))
+    table = pd.DataFrame({"t": [pd.NaT, pd.NaT], "name": ["ada", "tom"]})
+    found = features(table, RecordPairs({"t": "date", "name": "text"}).fit(table))
     assert found["t: both missing"].item() == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "equal"),
+    [
+        ("バス", "パス", False),
+        ("ข้าว", "ขาว", False),
+        ("जरा", "ज़रा", False),
+        ("мой", "мои", False),
+        ("ﾊﾞｽ", "バス", True),
+        ("Café", "cafe", True),
+        ("Ёлка", "елка", True),
+        ("שָׁלוֹם", "שלום", True),
+        ("har\u00adbour", "harbour", True),
+        ("har\u200bbour", "\u200eharbour\ufeff", True),
+        ("har\tbour", "har bour", True),
+    ],
+)
+def test_marks_count_only_where_they_make_another_letter(first, second, equal):
+    assert features(pd.DataFrame({"a": [first, second]}))["a: equal"].item() == (1 if equal else -1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [
+        ("date", [19840307, 19840307.0, "19840307", "1984-03-07", datetime.date(1984, 3, 7)]),
+        ("date", [datetime.date(9999, 12, 31), "9999-12-31", 99991231]),
+        ("date", [datetime.date(1, 1, 1), "0001-01-01T00:00:00Z"]),
+        ("number", [Decimal("1.0"), Decimal("1.00"), 1, "1.000", "\u200e1"]),
+        ("category", [Decimal("2.50"), Decimal("2.5"), 2.5]),
+        ("category", ["caf\u00e9", "cafe\u0301\u200b"]),
+    ],
+)
+def test_spellings_of_one_value_are_equal(kind, values):
+    table = pd.DataFrame({"a": pd.Series(values, dtype=object)})
+    found = features(table, RecordPairs({"a": kind}).fit(table))
+    assert found["a: equal"].tolist() == [1] * (len(values) * (len(values) - 1) // 2)
+
+
+def test_a_polars_table_gives_the_graph_of_a_pandas_one():
+    columns = {
+        "name": ["ada", "adah", "tom", None, "tim"],
+        "id": [2**60, 2**60 + 1, None, 7, 8],
+        "size": [1.5, float("nan"), None, 2.0, 3.0],
+        "born": [datetime.date(1815, 12, day) for day in range(1, 6)],
+        "took": [datetime.timedelta(hours=hours) for hours in range(5)],
+        "flag": [True, False, None, True, True],
+    }
+    expected = RecordPairs().fit(pd.DataFrame(columns | {"id": pd.array(columns["id"])}))
+    table = pl.DataFrame(columns).with_columns(pl.col("name").cast(pl.Categorical))
+    found = RecordPairs().fit(table)
+    assert (found.fields_, found.scales_) == (expected.fields_, expected.scales_)
+    assert_array_equal(
+        found.transform([table[:, ::-1]])[0].features,
+        expected.transform(pd.DataFrame(columns | {"id": pd.array(columns["id"])})).features,
+    )
+
+
+def test_a_table_with_too_many_pairs_is_refused_before_any_cell_is_read():
+    unreadable = pd.DataFrame({"a": np.full(1_100_000, np.inf)})
+    with pytest.raises(ValueError, match=r"X\[1\] would have about 22,000,000"):
+        RecordPairs().fit_transform([unreadable[:5], unreadable])
+    with pytest.raises(ValueError, match="candidate pairs"):
+        RecordPairs().fit(pd.DataFrame({"a": [1, 2]})).transform([unreadable[:5], unreadable])
+
+
+def test_the_exact_search_finds_the_nearest_by_trigram_cosine():
+    texts = people(40)[0]["name"]
+    vectorizer = TfidfVectorizer(binary=True, analyzer="char_wb", ngram_range=(3, 3))
+    vectors = vectorizer.fit_transform(texts).toarray()
+    cosines = vectors @ vectors.T - 2 * np.eye(80)
+    paired = np.zeros((80, 80), bool)
+    paired[tuple(RecordPairs(n_neighbors=3).fit_transform(texts.to_frame()).edges.T)] = True
+    paired |= paired.T
+    third = np.sort(cosines)[:, [-3]]
+    assert paired[cosines > third + 1e-6].all()
+    assert not paired[(cosines < third - 1e-6) & (cosines < third.T - 1e-6)].any()
+    assert paired.sum(axis=1).min() >= 3
