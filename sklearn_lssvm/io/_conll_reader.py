@@ -1,15 +1,18 @@
 """Reading coreference files in the columns of CoNLL-2012 and its relatives."""
 
+import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._warnings import warn
+from sklearn_lssvm.io._brackets import Bracket, pair_brackets
+from sklearn_lssvm.io._conllu import conllu_documents, sniff_conllu
 from sklearn_lssvm.io._document import Document
 from sklearn_lssvm.io._text import FilePath, Lines, excerpt, open_lines, place
 
@@ -21,6 +24,8 @@ _PART = re.compile(r"(?:;|(?<=\)))\s*part\s*([0-9]{1,9})$")
 _SPACED_COLUMNS = re.compile(r"\S+ +[0-9]+ ")
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _BRACKET = re.compile(r"\(([0-9]{1,18})(?![0-9])(\)?)|([0-9]{1,18})\)")
+# Some corpora repeat the number of an open mention on each token inside it.
+_BARE = re.compile(r"(?<![^|])[0-9]{1,18}(?![^|])")
 _BLANKS = frozenset({"", "-", "_", "*"})
 
 # Columns of CoNLL-2012, from 0. The full layout has 11 or more before the brackets.
@@ -33,19 +38,20 @@ class _Row(NamedTuple):
     after_blank_line: bool
 
 
-def read_conll(path: FilePath) -> list[Document]:
-    """Read the documents of a coreference file in CoNLL-2012 columns.
+def read_conll(path: FilePath | Iterable[FilePath]) -> list[Document]:
+    """Read the documents of coreference files, in CoNLL-2012 columns or in CoNLL-U.
 
     Parameters
     ----------
-    path : str or path-like
-        A text file, plain or gzip, with lines of at most 2²⁰ characters.
+    path : str or path-like, or a list of them
+        Text files, plain or gzip, with lines of at most 2²⁰ characters. The format of each is
+        known by its content.
 
     Returns
     -------
     list of Document
         In file order. Mentions are in text order, by first and then by last token, and labels
-        are the file's entity numbers. ``pos`` and ``speakers`` are None unless the file has them.
+        are the file's entity ids. ``pos`` and ``speakers`` are None unless the file has them.
 
     Raises
     ------
@@ -56,8 +62,9 @@ def read_conll(path: FilePath) -> list[Document]:
     Warns
     -----
     UserWarning
-        If a span is marked twice, in which case the bracket that opens first is kept, or if the
-        file has no mentions.
+        If a span is marked twice: as in the reference scorer, it stays in the entity that is seen
+        first in the document. Also if a mention begins on the last token of another of its entity,
+        which that scorer reads differently, or if a file has no mentions.
 
     Notes
     -----
@@ -67,12 +74,18 @@ def read_conll(path: FilePath) -> list[Document]:
 
     The last column holds brackets, read from left to right, with ``|``, a space or nothing between
     them: ``(7`` opens a mention of entity 7, ``7)`` closes the latest one, and ``(7)`` does both.
-    ``-``, ``_``, ``*`` or nothing stands for no bracket. Brackets before the last space are
-    ignored only if they line up as a column of their own through the sentence.
+    ``-``, ``_``, ``*`` or nothing stands for no bracket, and so does a bare ``7`` inside a mention
+    of entity 7. Brackets before the last space are ignored only if they line up as a column of
+    their own through the sentence.
 
     The word follows the token's number, which is in one of the first three columns. Where there
     is no number, the word is the first column. With the word fourth, as in CoNLL-2012, the fifth
     column gives the part of speech and the tenth the speaker.
+
+    In CoNLL-U, as GUM and CorefUD write it, a document begins at ``# newdoc`` and the brackets
+    follow ``Entity=`` in the last column. The tokens are the words, without multiword tokens and
+    empty nodes, and ``pos`` holds the universal tags. A mention of empty nodes alone is left out,
+    and a discontinuous one runs from its first word to its last, each with a warning.
 
     Examples
     --------
@@ -91,12 +104,25 @@ def read_conll(path: FilePath) -> list[Document]:
     >>> document.mention_texts(), document.labels
     (['Ada', 'her', 'her cat'], array([4, 4, 9]))
     """
+    is_one = isinstance(path, str | bytes | os.PathLike) or not isinstance(path, Iterable)
+    paths: list[Any] = [path] if is_one else list(path)  # type: ignore[arg-type]
+    if not paths:
+        raise ValueError("The list of paths is empty. Did a pattern match no file?")
+    return [document for one in paths for document in _read_file(one)]
+
+
+def _read_file(path: FilePath) -> list[Document]:
     with open_lines(path, max_length=_MAX_LINE_LENGTH) as lines:
-        documents = [_document(header, rows, path) for header, rows in _blocks(lines, path)]
+        is_conllu, lines = sniff_conllu(lines)
+        if is_conllu:
+            documents = conllu_documents(lines, path)
+        else:
+            documents = [_document(header, rows, path) for header, rows in _blocks(lines, path)]
     if not documents:
         raise ValueError(f"{path} has no documents: no line starts with '#begin document'.")
     if not any(len(document.mentions) for document in documents):
-        warn(f"{path} has no mentions: its last column holds no brackets such as (7).")
+        example = "Entity=(7)" if is_conllu else "(7)"
+        warn(f"{path} has no mentions: its last column holds no brackets such as {example}.")
     return documents
 
 
@@ -136,7 +162,8 @@ def _rows(lines: Lines, path: FilePath, begun_at: int) -> list[_Row]:
             if _BEGIN.match(line):
                 break
             # A comment, unless "#" is a word in the first column.
-            if not _is_coreference(cells[-1]):
+            follows_row = rows and not after_blank_line and len(cells) == len(rows[-1].cells)
+            if not _is_coreference(cells[-1]) or (_is_bare(cells[-1]) and not follows_row):
                 continue
         rows.append(_Row(number, cells, after_blank_line))
         after_blank_line = False
@@ -155,12 +182,16 @@ def _cells(line: str) -> list[str]:
 
 
 def _has_brackets(cell: str) -> bool:
-    rest, n_brackets = _BRACKET.subn("", cell)
+    rest, n_brackets = _BRACKET.subn("", _BARE.sub("", cell))
     return n_brackets > 0 and not rest.strip("| ")
 
 
+def _is_bare(cell: str) -> bool:
+    return all(map(_NUMBER.fullmatch, cell.split("|")))
+
+
 def _is_coreference(cell: str) -> bool:
-    return cell in _BLANKS or _has_brackets(cell)
+    return cell in _BLANKS or _has_brackets(cell) or _is_bare(cell)
 
 
 def _document(header: str, rows: list[_Row], path: FilePath) -> Document:
@@ -170,12 +201,11 @@ def _document(header: str, rows: list[_Row], path: FilePath) -> Document:
     sentences = _sentences(rows, numbers)
     for _, sentence in groupby(zip(sentences.tolist(), rows, strict=True), lambda pair: pair[0]):
         _join_spaced_brackets([row.cells for _, row in sentence], word)
-    entities = _entities(rows, _bracket_cells(rows, word, path), path)
-    spans = sorted(entities)
+    entities, _ = pair_brackets(_brackets(rows, _bracket_cells(rows, word, path), path), path)
     document = Document(
         ["" if word < 0 else row.cells[word] for row in rows],
-        spans,
-        [entities[span] for span in spans],
+        list(entities),
+        list(entities.values()),
         name=name,
         part=part,
         sentences=sentences,
@@ -190,8 +220,9 @@ def _word_column(rows: list[_Row], name: str) -> int:
     """Find the column after the token numbers, or else the first; −1 if there are no words."""
 
     def holds_brackets(column: int) -> bool:
-        tails = (cells[column:] for _, cells, _ in rows)
-        return all(tail and _is_coreference(" ".join(tail)) for tail in tails)
+        tails = [" ".join(cells[column:]) for _, cells, _ in rows]
+        are_words = any(map(_is_bare, tails)) and not any(map(_has_brackets, tails))
+        return all(tail and _is_coreference(tail) for tail in tails) and not are_words
 
     def follows_numbers(column: int) -> bool:
         # A majority decides, so that a damaged row is reported and does not change the layout.
@@ -275,12 +306,16 @@ def _bracket_cells(rows: list[_Row], word: int, path: FilePath) -> dict[int, str
             if _has_brackets(row.cells[-1]):
                 brackets[token] = row.cells[-1]
             else:
-                others.append(row)
+                others.append(token)
 
     # Where nothing stands for no bracket, a row is shorter and ends in some other column.
     width = min((len(rows[token].cells) for token in brackets), default=np.inf)
-    for line, cells, _ in others:
+    for token in others:
+        line, cells, _ = rows[token]
         cell = cells[-1]
+        if len(cells) >= width and _is_bare(cell):
+            brackets[token] = cell
+            continue
         is_parse_or_role = "*" in cell
         has_parenthesis = len(cell) > 1 and ("(" in cell or ")" in cell)
         if not is_parse_or_role and (len(cells) >= width or has_parenthesis):
@@ -288,41 +323,37 @@ def _bracket_cells(rows: list[_Row], word: int, path: FilePath) -> dict[int, str
                 f"{place(path, line)}: the last column holds {excerpt(cell)}. Expected brackets "
                 "around entity numbers, such as (7), (7 or 7), or '-' for none."
             )
-    return brackets
+    return dict(sorted(brackets.items()))
 
 
-def _entities(
-    rows: list[_Row], brackets: dict[int, str], path: FilePath
-) -> dict[tuple[int, int], int]:
-    """Pair the brackets, and map each span to its entity."""
-    openings: list[tuple[int, int]] = []  # (first token, entity)
-    last_tokens: dict[int, int] = {}  # by index into openings
-    unclosed: dict[int, list[int]] = defaultdict(list)  # by entity
-    for token, cell in brackets.items():
-        for opens, closes_at_once, closes in _BRACKET.findall(cell):
+def _brackets(rows: list[_Row], cells: dict[int, str], path: FilePath) -> list[Bracket]:
+    """List the brackets from left to right, and check that bare numbers are inside a mention."""
+    brackets, touching = [], []
+    n_open: Counter[int] = Counter()
+    for token, cell in cells.items():
+        line, closed = rows[token].line, set()
+        found = _BRACKET.findall(cell)
+        for entity in map(int, _BARE.findall(cell)):
+            if n_open[entity] <= 0 and not any(
+                opens and int(opens) == entity for opens, *_ in found
+            ):
+                raise ValueError(
+                    f"{place(path, line)}: the last column holds {excerpt(cell)}, but no mention "
+                    f"of entity {entity} is open. Write ({entity}) for a mention of one token."
+                )
+        for opens, closes_at_once, closes in found:
             entity = int(opens or closes)
-            if opens:
-                unclosed[entity].append(len(openings))
-                openings.append((token, entity))
-            if closes or closes_at_once:
-                if not unclosed[entity]:
-                    raise ValueError(
-                        f"{place(path, rows[token].line)}: '{entity})' closes a mention that was "
-                        "never opened."
-                    )
-                last_tokens[unclosed[entity].pop()] = token
-
-    entities: dict[tuple[int, int], int] = {}
-    repeats = []
-    for index, (first, entity) in enumerate(openings):
-        if index not in last_tokens:
-            raise ValueError(f"{place(path, rows[first].line)}: '({entity}' is never closed.")
-        if (first, last_tokens[index]) in entities:
-            repeats.append(rows[first].line)
-        entities.setdefault((first, last_tokens[index]), entity)
-    if repeats:
+            first, last = token if opens else None, token if closes or closes_at_once else None
+            brackets.append(Bracket(line, entity, first, last))
+            n_open[entity] += (first is not None) - (last is not None)
+            if closes:
+                closed.add(entity)
+            elif last is None and entity in closed:
+                touching.append(line)
+    if touching:
         warn(
-            f"{place(path, repeats[0])}: a span is marked more than once ({len(repeats)} repeated "
-            "in this document). The bracket that opens first is kept."
+            f"{place(path, touching[0])}: a mention begins on the last token of another of its "
+            f"entity ({len(touching)} in this document). They are read from left to right, but the "
+            "reference scorer opens before it closes, and would read other spans."
         )
-    return entities
+    return brackets

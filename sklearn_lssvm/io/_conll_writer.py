@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sklearn_lssvm.io._brackets import Span
 from sklearn_lssvm.io._conll_reader import parse_header
 from sklearn_lssvm.io._document import Document
 from sklearn_lssvm.io._text import FilePath, one_line, one_word, write_lines
-
-Span = tuple[int, int]
 
 
 def write_conll(
@@ -37,8 +36,9 @@ def write_conll(
     Raises
     ------
     ValueError
-        If labels are missing or do not match the mentions, or if two mentions of one entity
-        cross, which brackets cannot express.
+        If labels are missing or do not match the mentions; if two mentions of one entity overlap,
+        even in one token, without one holding the other, which the scorer would read as other
+        spans; or if two documents have the same name and part, of which it would keep one.
 
     Notes
     -----
@@ -87,12 +87,18 @@ def _labelled(documents: Any, labels: Any) -> list[tuple[Document, ArrayLike | N
 def _lines(labelled: list[tuple[Document, ArrayLike | None]]) -> Iterator[str]:
     taken = {(document.name, document.part) for document, _ in labelled}
     parts: dict[str, Iterator[int]] = defaultdict(count)
-    for document, labels in labelled:
+    written: dict[tuple[str, int | None], int] = {}
+    for i, (document, labels) in enumerate(labelled):
         name, part, header = document.name, document.part, document._header
         if part is None:
             part = next(free for free in parts[name] if (name, free) not in taken)
         if header is None or parse_header(header) != (name, document.part):
             header = f"({one_line(name)}); part {part:03d}"
+        if (earlier := written.setdefault(parse_header(header), i)) != i:
+            raise ValueError(
+                f"Documents {earlier} and {i} would both begin as {header!r}, and the reference "
+                "scorer keeps one document for each name. Give one another name or part."
+            )
         yield f"#begin document {header}"
         yield from _rows(document, part, _brackets(document, labels))
         yield "#end document"
@@ -119,7 +125,6 @@ def _brackets(document: Document, labels: ArrayLike | None) -> dict[int, str]:
     spans = sorted(entities, key=lambda span: (span[0], -span[1]))
     _refuse_crossing(document, spans, entities)
 
-    # Closing brackets go first, so that a mention can end where the next of its entity begins.
     cells = defaultdict(list)
     for first, last in reversed(spans):
         if first < last:
@@ -138,15 +143,20 @@ def _numbered(labels: dict[Span, Hashable]) -> dict[Span, Hashable]:
 
 
 def _refuse_crossing(document: Document, spans: list[Span], entities: dict[Span, Hashable]) -> None:
-    """A bracket closes its entity's latest mention, so an entity's mentions must nest."""
+    """A bracket closes its entity's latest mention, so an entity's mentions must nest.
+
+    Within a token the reference scorer opens before it closes, so they may not even touch.
+    """
     enclosing: dict[Hashable, list[Span]] = defaultdict(list)
     for first, last in spans:
         stack = enclosing[entities[first, last]]
-        while stack and stack[-1][1] <= first:
+        while stack and stack[-1][1] < first:
             stack.pop()
         if stack and stack[-1][1] < last:
             raise ValueError(
-                f"{document._title()}: the mentions {stack[-1]} and {(first, last)} cross and have "
-                "the same label, which CoNLL brackets cannot express. Drop or relabel one."
+                f"{document._title()}: the mentions {stack[-1]} and {(first, last)} cross or touch "
+                "and have the same label, which CoNLL brackets cannot express: the reference "
+                f"scorer would read {(first, stack[-1][1])} and {(stack[-1][0], last)}. Drop or "
+                "relabel one."
             )
         stack.append((first, last))

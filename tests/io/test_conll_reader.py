@@ -93,7 +93,8 @@ def test_comments_are_skipped_but_a_hash_may_be_a_word(save):
         (["(1|(2", "1)", "2)"], {(0, 1): 1, (0, 2): 2}),
         (["(1", "(1", "1)", "1)"], {(0, 3): 1, (1, 2): 1}),
         (["(1", "(2", "1)", "2)"], {(0, 2): 1, (1, 3): 2}),
-        (["(1", "1)(1", "1)"], {(0, 1): 1, (1, 2): 1}),
+        (["(4", "4", "4)"], {(0, 2): 4}),
+        (["(4|(5", "4|5", "4|(6)|5)", "4)"], {(0, 2): 5, (0, 3): 4, (2, 2): 6}),
         (["(12", "(3)12)"], {(0, 1): 12, (1, 1): 3}),
     ],
 )
@@ -102,11 +103,43 @@ def test_brackets_pair_up_and_mentions_come_in_text_order(save, cells, expected)
     assert list(document.mention_labels().items()) == list(expected.items())
 
 
-@pytest.mark.parametrize("cells", [["(7(3", "3)7)"], ["(7|(3", "7)|3)"], ["(7(7", "7)7)"]])
-def test_a_span_marked_twice_warns_and_keeps_the_bracket_that_opens_first(save, cells):
-    with pytest.warns(UserWarning, match="line 2: a span is marked more than once"):
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["(7(3", "3)7)"], {(0, 1): 7}),
+        (["(7|(3", "7)|3)"], {(0, 1): 7}),
+        (["(7(7", "7)7)"], {(0, 1): 7}),
+        (["(3)", "(7|(3", "3)|7)"], {(0, 0): 3, (1, 2): 3}),
+        (["(3", "(7)|(3)", "3)"], {(0, 2): 3, (1, 1): 3}),
+        (["(7|(3|(3)", "3)|7)"], {(0, 0): 3, (0, 1): 3}),
+    ],
+)
+def test_a_span_marked_twice_warns_and_stays_in_the_entity_seen_first(save, cells, expected):
+    with pytest.warns(UserWarning, match=r"line \d: a span is marked more than once"):
         (document,) = read_conll(save(with_brackets(*cells)))
-    assert document.mention_labels() == {(0, 1): 7}
+    assert document.mention_labels() == expected
+
+
+def test_touching_mentions_are_read_from_left_to_right_with_a_warning(save):
+    with pytest.warns(UserWarning, match="line 3: .* opens before it closes"):
+        (document,) = read_conll(save(with_brackets("(1", "1)(1", "1)")))
+    assert document.mention_labels() == {(0, 1): 1, (1, 2): 1}
+
+
+@pytest.mark.parametrize("layout", ["d 0 {i} {word} {cell}", "{i} {word} {cell}", "{word} {cell}"])
+def test_a_bare_number_changes_neither_the_layout_nor_the_words(save, layout):
+    words, cells = ["No", "#", "4", "won"], ["(4", "4", "4)", "-"]
+    rows = [layout.format(i=i, word=words[i], cell=cells[i]) for i in range(4)]
+    (document,) = read_conll(save(wrap(["# sentence 4", *rows])))
+    assert (document.tokens, document.mention_labels()) == (words, {(0, 2): 4})
+
+
+def test_a_list_of_paths_gives_the_documents_of_all(save):
+    paths = [save(with_brackets(f"({k})"), f"{k}.conll") for k in (2, 1)]
+    for given in (paths, map(str, paths)):
+        assert [document.labels.tolist() for document in read_conll(given)] == [[2], [1]]
+    with pytest.raises(ValueError, match="list of paths is empty"):
+        read_conll([])
 
 
 @pytest.mark.parametrize(
@@ -165,6 +198,8 @@ def test_tags_and_speakers_are_given_only_if_the_file_has_them(save, row, pos, s
         (with_brackets("-", "(1", "-"), r"line 3: '\(1' is never closed"),
         (with_brackets("(1") + with_brackets("1)"), r"line 2: '\(1' is never closed"),
         (with_brackets("(1)", "2)"), r"line 3: '2\)' closes a mention that was never opened"),
+        (with_brackets("(1", "1)", "1"), "line 4: .* no mention of entity 1 is open"),
+        (with_brackets("(1", "2|1)"), "line 3: .* no mention of entity 2 is open"),
         (with_brackets("(person-1)"), "line 2: the last column holds"),
         (with_brackets("(1", "1)", "-3"), "line 4: the last column holds '-3'"),
         (wrap(["d 0 0 a -", "d 0 1 b -", "d 0 c (1)"]), "line 4: expected a token number"),

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -28,7 +30,7 @@ def random_document(rng, part):
     entities = {}
     for first, last in sorted(spans):
         label = int(rng.integers(3))
-        if not any(a < first < b < last and label == k for (a, b), k in entities.items()):
+        if not any(a < first <= b < last and label == k for (a, b), k in entities.items()):
             entities[first, last] = label
     return Document(
         rng.choice(words, n),
@@ -48,6 +50,42 @@ def test_writing_then_reading_returns_the_same_documents(tmp_path, name):
     documents = [random_document(rng, part) for part in range(300)]
     write_conll(tmp_path / name, documents)
     assert list(map(fields, read_conll(tmp_path / name))) == list(map(fields, documents))
+
+
+def spans_in_the_reference_scorers_order(text):
+    """Within a token: one-token mentions, then all openings, then all closings."""
+    spans, unclosed = {}, {}
+    cells = [line.split("\t")[-1] for line in text.splitlines() if "\t" in line]
+    for token, cell in enumerate(cells):
+        brackets = cell.split("|")
+        for pattern in (r"\((\d+)\)", r"\((\d+)", r"(\d+)\)"):
+            for match in filter(None, (re.fullmatch(pattern, one) for one in brackets)):
+                stack = unclosed.setdefault(match[1], [])
+                if match[0].startswith("("):
+                    stack.append(token)
+                if match[0].endswith(")"):
+                    spans[stack.pop(), token] = int(match[1])
+    return spans
+
+
+def test_whatever_is_written_means_the_same_to_the_reference_scorer(path):
+    rng, n_written = np.random.default_rng(0), 0
+    for _ in range(300):
+        spans = list({tuple(sorted(rng.integers(5, size=2).tolist())) for _ in range(4)})
+        document = Document(["a"] * 5, spans, rng.integers(2, size=len(spans)))
+        try:
+            write_conll(path, document)
+        except ValueError:
+            continue
+        n_written += 1
+        assert spans_in_the_reference_scorers_order(path.read_text()) == document.mention_labels()
+    assert n_written > 150
+
+
+def test_two_documents_read_under_one_header_are_refused(save, path):
+    source = save("#begin document a.xml\na 0 0 Ada (1)\n#end document")
+    with pytest.raises(ValueError, match="Documents 0 and 1 would both begin as 'a"):
+        write_conll(path, read_conll([source, source]))
 
 
 def test_litbank_survives_writing_and_reading(data_dir, path):
@@ -107,6 +145,9 @@ def test_tabs_and_newlines_cannot_break_a_record(path):
         ([Document(TOKENS, SPANS)], [0, 0, 1], "3 entries for 1 documents"),
         ([Document(TOKENS, SPANS, name="a")], [[0, 1]], "'a': .* for 3 mentions"),
         ([Document(TOKENS, [(0, 2), (1, 3)])], [[0, 0]], r"\(0, 2\) and \(1, 3\) cross"),
+        ([Document(["a"] * 5, [(0, 2), (2, 4)])], [[0, 0]], r"read \(2, 2\) and \(0, 4\)"),
+        ([Document(TOKENS, [], name="a", part=1)] * 2, None, "one document for each name"),
+        ([Document(TOKENS, [], name=n) for n in ("a b", "a\tb")], None, "Documents 0 and 1"),
     ],
 )
 def test_what_cannot_be_written_leaves_no_file(tmp_path, path, documents, labels, message):
