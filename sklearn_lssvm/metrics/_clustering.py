@@ -10,7 +10,7 @@ from sklearn_lssvm.metrics.assignment import best_matching
 
 
 class PrecisionRecallF1(NamedTuple):
-    """The result of a clustering measure. A ratio of 0 to 0 counts as 0."""
+    """The result of a measure of clusters or spans. A ratio of 0 to 0 counts as 0."""
 
     precision: float
     recall: float
@@ -196,7 +196,56 @@ def ceaf_m(
     table = overlap(labels_true, labels_pred, groups, sample_weight)
     aligned = best_matching(table.row, table.column, table.shared.astype(np.float64))
     found = table.weight[aligned] @ table.shared[aligned]
-    return _ratios(found, _n_items(table.pred), found, _n_items(table.true))
+    return ratios(found, _n_items(table.pred), found, _n_items(table.true))
+
+
+def lea(
+    labels_true: Any,
+    labels_pred: Any,
+    *,
+    groups: Any = None,
+    sample_weight: ArrayLike | None = None,
+) -> PrecisionRecallF1:
+    """The link-based entity-aware measure of Moosavi and Strube (2016).
+
+    Each cluster counts by its size, for the share of its links that the other side has. With true
+    clusters K, predicted clusters R and ``links(n) = n (n − 1) / 2``::
+
+        recall = Σ (|K| links(|K ∩ R|) / links(|K|)) / Σ |K|
+
+    Precision swaps the sides. A singleton has one link, to itself, which the other side has if
+    the item is a singleton there too.
+
+    Parameters
+    ----------
+    labels_true : array-like or mapping, or a list of them
+        The true cluster of each item, for one set or a list of sets. Labels are any hashable
+        values, and are read within each set. Where the two sides differ in their items, give
+        mappings from item to label.
+    labels_pred : array-like or mapping, or a list of them
+        The predicted clusters, in the same layout.
+    groups : array-like of shape (n_items,), default=None
+        The set of each item, for flat rows.
+    sample_weight : array-like, default=None
+        A weight for each set of a list, or for each flat row (equal within a group). Counts are
+        weighted and summed over the sets before they are divided.
+
+    Returns
+    -------
+    PrecisionRecallF1
+        The named tuple ``(precision, recall, f1)``.
+
+    Examples
+    --------
+    >>> from sklearn_lssvm.metrics import lea
+    >>> lea([0, 0, 1], [0, 0, 0])
+    PrecisionRecallF1(precision=0.333..., recall=0.666..., f1=0.444...)
+    """
+    table = overlap(labels_true, labels_pred, groups, sample_weight)
+    true, pred = table.true.size[table.row], table.pred.size[table.column]
+    links = table.shared * (table.shared - 1) + ((true == 1) & (pred == 1))
+    correct, recalled = (table.weight @ (links / np.maximum(size - 1, 1)) for size in (pred, true))
+    return ratios(correct, _n_items(table.pred), recalled, _n_items(table.true))
 
 
 def pairwise(
@@ -240,7 +289,7 @@ def pairwise(
     PrecisionRecallF1(precision=0.333..., recall=1.0, f1=0.5)
     """
     both, true, pred = _linked_pairs(overlap(labels_true, labels_pred, groups, sample_weight))
-    return _ratios(both, pred, both, true)
+    return ratios(both, pred, both, true)
 
 
 def conll_score(
@@ -365,12 +414,12 @@ def pair_loss(
 def _muc(table: Overlap) -> PrecisionRecallF1:
     true, pred = table.true, table.pred
     links = table.weight @ (table.shared - 1)
-    return _ratios(links, pred.weight @ (pred.size - 1), links, true.weight @ (true.size - 1))
+    return ratios(links, pred.weight @ (pred.size - 1), links, true.weight @ (true.size - 1))
 
 
 def _b_cubed(table: Overlap) -> PrecisionRecallF1:
     squares = table.shared**2
-    return _ratios(
+    return ratios(
         table.weight @ (squares / table.pred.size[table.column]),
         _n_items(table.pred),
         table.weight @ (squares / table.true.size[table.row]),
@@ -382,7 +431,7 @@ def _ceaf_e(table: Overlap) -> PrecisionRecallF1:
     dice = 2 * table.shared / (table.true.size[table.row] + table.pred.size[table.column])
     aligned = best_matching(table.row, table.column, dice)
     found = table.weight[aligned] @ dice[aligned]
-    return _ratios(found, table.pred.weight.sum(), found, table.true.weight.sum())
+    return ratios(found, table.pred.weight.sum(), found, table.true.weight.sum())
 
 
 def _linked_pairs(table: Overlap) -> tuple[float, float, float]:
@@ -398,7 +447,7 @@ def _n_items(clusters: Clusters) -> float:
     return float(clusters.weight @ clusters.size)
 
 
-def _ratios(correct: Any, predicted: Any, recalled: Any, true: Any) -> PrecisionRecallF1:
+def ratios(correct: Any, predicted: Any, recalled: Any, true: Any) -> PrecisionRecallF1:
     precision, recall = _ratio(correct, predicted), _ratio(recalled, true)
     return PrecisionRecallF1(precision, recall, _ratio(2 * precision * recall, precision + recall))
 

@@ -21,8 +21,9 @@ from sklearn_lssvm.metrics import (
     pair_loss,
     pairwise,
 )
+from sklearn_lssvm.metrics._clustering import lea
 
-MEASURES = [muc, b_cubed, ceaf_e, ceaf_m, pairwise]
+MEASURES = [muc, b_cubed, ceaf_e, ceaf_m, pairwise, lea]
 ALL = [*MEASURES, conll_score, mitre_loss, pair_loss]
 
 
@@ -41,12 +42,18 @@ def recalls_by_definition(true, pred):
     padded = responses + [set()] * (len(keys) - len(responses))
     alignments = [list(zip(keys, order, strict=False)) for order in permutations(padded)]
     linked = [(i, j) for i, j in combinations(range(len(true)), 2) if true[i] == true[j]]
+
+    def resolved(key):
+        links = [pred[i] == pred[j] for i, j in combinations(key, 2)]
+        return np.mean(links) if links else key in responses
+
     return [
         sum(len(key) - len(set(pred[list(key)])) for key in keys) / (len(true) - len(keys)),
         np.mean([np.mean(pred[true == true[i]] == pred[i]) for i in range(len(true))]),
         max(np.mean([2 * len(k & r) / (len(k) + len(r)) for k, r in a]) for a in alignments),
         max(sum(len(k & r) for k, r in a) for a in alignments) / len(true),
         np.mean([pred[i] == pred[j] for i, j in linked]),
+        sum(len(key) * resolved(key) for key in keys) / len(true),
     ]
 
 
@@ -68,9 +75,17 @@ def test_the_reference_scorers_outputs_are_reproduced(data_dir):
     assert n_triples == 144
 
 
+def test_lea_counts_items_that_one_side_lacks():
+    true = dict(zip("abcdefg", "1112222", strict=True))
+    pred = dict(zip("abcdfghi", "11223333", strict=True))
+    recall, precision = (3 * 1 / 3 + 4 * 1 / 6) / 7, (2 * 1 + 2 * 0 + 4 * 1 / 6) / 8
+    assert lea(true, pred)[:2] == pytest.approx((precision, recall))
+
+
 def test_merging_two_clusters_gives_the_values_worked_by_hand():
     true, pred = [0, 0, 1], [0, 0, 0]
-    assert [m(true, pred).f1 for m in MEASURES] == pytest.approx([2 / 3, 5 / 7, 8 / 15, 2 / 3, 0.5])
+    expected = [2 / 3, 5 / 7, 8 / 15, 2 / 3, 0.5, 4 / 9]
+    assert [m(true, pred).f1 for m in MEASURES] == pytest.approx(expected)
     assert conll_score(true, pred) == pytest.approx((2 / 3 + 5 / 7 + 8 / 15) / 3)
     assert mitre_loss(true, pred) == pytest.approx(100 / 3)
 
@@ -139,12 +154,12 @@ def test_labels_may_be_of_any_hashable_type(measure, labels):
 
 
 def test_singletons_on_both_sides_have_no_links_to_score():
-    assert [m([0, 1, 2], [2, 1, 0]).f1 for m in MEASURES] == [0, 1, 1, 1, 0]
+    assert [m([0, 1, 2], [2, 1, 0]).f1 for m in MEASURES] == [0, 1, 1, 1, 0, 1]
 
 
 @pytest.mark.parametrize("empty", [[], [[]], {}, [{}, {}], np.empty(0)])
 def test_no_items_give_zeros(empty):
-    assert [measure(empty, empty) for measure in MEASURES] == [(0, 0, 0)] * 5
+    assert [measure(empty, empty) for measure in MEASURES] == [(0, 0, 0)] * len(MEASURES)
     assert pair_loss(empty, empty) == 0
 
 
