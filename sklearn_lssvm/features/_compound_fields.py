@@ -29,7 +29,7 @@ class Members(Field):
         def compare(i: Indices, j: Indices) -> Iterator[Floats]:
             a, b = self.codes[i], self.codes[j]
             cosine = members.cosine(a, b)
-            yield from map(signed, (a == b, cosine > 0, cosine))
+            yield from (signed(a == b), signed(cosine > 0), signed(cosine))
             yield from map(signed, (trigrams.cosine(a, b), trigrams.containment(a, b)))
 
         return compare

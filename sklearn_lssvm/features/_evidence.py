@@ -28,6 +28,7 @@ FITS = 0.6
 _RIVAL = 0.9
 # unless the rest of its text has this cosine with the rest of the best one's.
 _ALIKE = 0.3
+_ROUNDING = 0.01
 
 
 def weigh_records(fields: list[Field], sources: Indices) -> tuple[Mask, Mask]:
@@ -57,12 +58,17 @@ def identify(terms: Terms, queries: Indices, nearest: Indices) -> tuple[Indices,
     Also return whether it fits at all, and whether it fits no record that is unlike that one.
     """
     each, k = np.arange(len(queries)), nearest.shape[1]
-    shared = terms.shared(np.repeat(queries, k), nearest.ravel()).reshape(-1, k)
-    choice = shared.round(6).argmax(axis=1)
-    best, most = nearest[each, choice], shared[each, choice][:, None]
-    fits = most[:, 0] >= FITS * terms.totals[queries]
+    totals = terms.marks @ terms.weights.astype(float) ** 2
 
-    rest_shared = terms.shared(np.repeat(best, k), nearest.ravel()).reshape(-1, k) - shared
-    rests = np.maximum((terms.totals[best, None] - most) * (terms.totals[nearest] - shared), 0)
-    is_rival = (shared >= _RIVAL * most) & (rest_shared < _ALIKE * np.sqrt(rests) - 1e-6)
+    def shared_with(rows: Indices) -> Floats:
+        return terms.share(np.repeat(rows, k), nearest.ravel()).reshape(-1, k) * totals[rows, None]
+
+    shared = shared_with(queries)
+    choice = shared.argmax(axis=1)
+    best, most = nearest[each, choice], shared[each, choice][:, None]
+    fits = most[:, 0] > FITS * totals[queries]
+
+    rests = np.maximum((totals[best, None] - most) * (totals[nearest] - shared), 0)
+    is_unlike = shared_with(best) - shared < _ALIKE * np.sqrt(rests) - _ROUNDING * most
+    is_rival = (shared >= _RIVAL * most) & is_unlike
     return best, fits, fits & ~is_rival.any(axis=1)

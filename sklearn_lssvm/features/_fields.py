@@ -107,7 +107,7 @@ class Text(Field):
         trigrams = Terms(self.trigrams, counts)
         words = Terms(mark_terms(map(str.split, self.distinct)), counts)
         digits = Terms(mark_terms(map(_digit_runs, self.distinct)))
-        has_digits = digits.totals >= 1
+        has_digits = np.diff(digits.marks.indptr) > 0
 
         def compare(i: Indices, j: Indices) -> Iterator[Floats]:
             a, b = self.codes[i], self.codes[j]

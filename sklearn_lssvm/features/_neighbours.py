@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from sklearn import config_context
+from sklearn.neighbors import NearestNeighbors
 
 from sklearn_lssvm._kernels import Ints, frozen, kernel, run_in_ranges
 from sklearn_lssvm.features._cells import Objects
-from sklearn_lssvm.features._terms import Indices, Terms, mark_terms
+from sklearn_lssvm.features._terms import Indices, Singles, Terms, mark_terms
 
 #: Among up to this many distinct records, the search compares a record with all of them.
 MAX_EXACT = 5_000
@@ -18,8 +20,6 @@ _POSTINGS = 3_000
 # and this many times n_neighbors of the best records found there are compared with it in full.
 _SHORTLIST = 3
 _ROWS_PER_CHUNK = 10_000
-
-Singles = NDArray[np.float32]
 
 
 class TextSearch:
@@ -41,14 +41,19 @@ class TextSearch:
     def nearest(self, queries: Indices, targets: Indices, k: int) -> Indices:
         """Return (queries, k): the `targets` of highest cosine, best first, but never itself.
 
-        `targets` is sorted, and has at least k entries besides the query.
+        `targets` is sorted, and has at least k entries besides the query. It is `queries`, or has
+        none of them.
         """
         if len(targets) <= MAX_EXACT:
-            return _Index(self.trigrams, targets).best(queries, k, np.inf)
+            vectors = self.trigrams.vectors
+            search = NearestNeighbors(n_neighbors=k, metric="cosine").fit(vectors[targets])
+            given = None if np.array_equal(queries, targets) else vectors[queries]
+            with config_context(working_memory=64):
+                return targets[search.kneighbors(given, return_distance=False)]
         index = _Index(self._all_terms, targets)
         found = []
         for chunk in np.split(queries, range(_ROWS_PER_CHUNK, len(queries), _ROWS_PER_CHUNK)):
-            shortlist = index.best(chunk, max(min(_SHORTLIST * k, len(targets) - 1), k), _POSTINGS)
+            shortlist = index.best(chunk, max(min(_SHORTLIST * k, len(targets) - 1), k))
             cosines = self.trigrams.cosine(np.repeat(chunk, shortlist.shape[1]), shortlist.ravel())
             order = np.argsort(-cosines.reshape(shortlist.shape), axis=1, kind="stable")
             found.append(np.take_along_axis(shortlist, order[:, :k], axis=1))
@@ -60,14 +65,14 @@ class _Index:
 
     def __init__(self, terms: Terms, targets: Indices) -> None:
         self._terms, self._targets = terms, targets
-        postings = terms.vectors(targets).T.tocsr()
+        postings = terms.vectors[targets].T.tocsr()
         rarest_first = np.argsort(np.diff(postings.indptr), kind="stable")
         self._rank = np.argsort(rarest_first).astype(np.int32)
         self._postings = _arrays(postings[rarest_first])
 
-    def best(self, queries: Indices, k: int, budget: float) -> Indices:
-        """Return each query's k best targets, by as many terms as `budget` postings allow."""
-        vectors, n_targets = self._terms.vectors(queries), len(self._targets)
+    def best(self, queries: Indices, k: int) -> Indices:
+        """Return each query's k best targets, by as many terms as `_POSTINGS` allows."""
+        vectors, n_targets = self._terms.vectors[queries], len(self._targets)
         entries = vectors.data, self._rank[vectors.indices], vectors.indptr
         vectors = sp.csr_array(entries, shape=vectors.shape)
         vectors.sort_indices()
@@ -75,8 +80,8 @@ class _Index:
         itself = np.where(self._targets[near] == queries, near, -1)
         best = np.empty((len(queries), k), np.int32)
         scratch = np.zeros(n_targets, np.float32), np.empty(n_targets + 1, np.uint32)
-        arguments = *_arrays(vectors), *self._postings, float(budget), near, itself, *scratch, best
-        run_in_ranges(_search, len(queries), 10 * min(n_targets, budget), 1, *arguments)
+        arguments = *_arrays(vectors), *self._postings, _POSTINGS, near, itself, *scratch, best
+        run_in_ranges(_search, len(queries), 10 * _POSTINGS, 1, *arguments)
         return self._targets[best]
 
 
@@ -99,7 +104,7 @@ def _search(
     term_ptr: Ints,
     targets: NDArray[np.uint32],
     target_values: Singles,
-    budget: float,
+    budget: int,
     near: Ints,
     itself: Ints,
     totals: Singles,

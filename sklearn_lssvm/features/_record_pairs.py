@@ -22,8 +22,8 @@ from sklearn_lssvm.features._custom_field import Custom
 from sklearn_lssvm.features._fields import Field, Text, WholeRecord, pair_features, typical_gap
 from sklearn_lssvm.features._graph_transformer import GraphTransformer
 from sklearn_lssvm.features._kinds import KINDS, Kind, infer_kind, read_field
-from sklearn_lssvm.features._neighbours import Singles
 from sklearn_lssvm.features._tables import Table, as_tables, is_table, split_labels
+from sklearn_lssvm.features._terms import Singles
 from sklearn_lssvm.sets import KnownPairs, PairGraph, pairs_within
 
 _MISSING = ("one missing", "both missing")

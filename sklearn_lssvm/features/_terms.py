@@ -1,17 +1,20 @@
 """Texts as sets of terms, each weighed by its rarity."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from sklearn.preprocessing import normalize
 
 from sklearn_lssvm._extras import require
-from sklearn_lssvm._kernels import Floats, Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm._kernels import Floats, Ints, compiled, frozen, run_in_ranges
 
 Indices = NDArray[np.integer]
+Singles = NDArray[np.float32]
 
 _BITS_PER_CHARACTER = 21
 
@@ -36,8 +39,9 @@ def mark_terms(term_lists: Iterable[list[str]]) -> sp.csr_array:
 
 
 def _mark(terms: NDArray[Any], lengths: list[int]) -> sp.csr_array:
-    columns, distinct = require("pandas", extra="records").factorize(terms)
-    entries = np.ones(len(terms), bool), columns.astype(np.int32), np.cumsum([0, *lengths])
+    columns, distinct = require("pandas", extra="records").factorize(terms, sort=True)
+    ptr = np.cumsum([0, *lengths], dtype=np.int32 if len(terms) < 2**31 else np.int64)
+    entries = np.ones(len(terms), bool), columns.astype(np.int32), ptr
     marks = sp.csr_array(entries, shape=(len(lengths), max(len(distinct), 1)))
     marks.sum_duplicates()
     return marks
@@ -46,64 +50,76 @@ def _mark(terms: NDArray[Any], lengths: list[int]) -> sp.csr_array:
 class Terms:
     """TF-IDF vectors of texts, in which a term counts once.
 
-    Text i is row i of `marks`, and occurs ``counts[i]`` times in its table. Without `counts`,
-    all terms weigh the same.
+    Text i is row i of `marks`, and occurs ``counts[i]`` times in its table. With `counts` the
+    `vectors` have unit length. Without, each term weighs 1.
+
+    Stored models were trained on sums in single precision, taken in the order of the terms.
     """
 
     def __init__(self, marks: sp.csr_array, counts: NDArray[Any] | None = None) -> None:
-        self.marks, self.squares = marks, np.ones(marks.shape[1])
+        self.marks, self.weights = marks, np.ones(marks.shape[1], np.float32)
         if counts is not None:
-            frequency = counts.astype(float) @ marks
-            self.squares = (np.log((1 + counts.sum()) / (1 + frequency)) + 1) ** 2
-        self.totals = np.maximum(marks @ self.squares, 1e-12)
-        self._rows = frozen(marks.indptr, np.int64), frozen(marks.indices, np.int32)
+            frequency = (counts.astype(float) @ marks).astype(np.float32)
+            self.weights += np.log(np.float32(1 + counts.sum()) / (1 + frequency))
+        entries = self.weights[marks.indices], marks.indices, marks.indptr
+        self.vectors = sp.csr_array(entries, shape=marks.shape)
+        if counts is not None:
+            self.vectors = normalize(self.vectors, copy=False)
 
-    def vectors(self, rows: Indices) -> sp.csr_array:
-        """Return the vectors of some texts, at unit length."""
-        marks = self.marks[rows]
-        values = np.sqrt(self.squares).astype(np.float32)[marks.indices]
-        values /= np.repeat(np.sqrt(self.totals[rows]).astype(np.float32), np.diff(marks.indptr))
-        return sp.csr_array((values, marks.indices, marks.indptr), shape=marks.shape)
+    @cached_property
+    def _squares(self) -> tuple[Singles, Singles, Floats]:
+        """Each entry's square, a 1 for each entry, and each text's sum of squares."""
+        squares = self.vectors.power(2)
+        totals = np.maximum(squares @ np.ones(squares.shape[1]), 1e-12)
+        return squares.data, np.ones_like(squares.data), totals
 
-    def shared(self, i: Indices, j: Indices) -> Floats:
-        """Return the squared weights of the terms that texts ``i[e]`` and ``j[e]`` share."""
-        if np.count_nonzero(np.diff(i)) > np.count_nonzero(np.diff(j)):
-            i, j = j, i
-        out, held = np.empty(len(i)), np.zeros(len(self.squares))
-        pairs = frozen(i, np.int64), frozen(j, np.int64)
-        unit = self.marks.nnz / max(len(self.totals), 1)
-        run_in_ranges(_sum_shared, len(i), unit, 1, *self._rows, self.squares, *pairs, held, out)
-        return out
+    def cosine(self, i: Indices, j: Indices) -> Singles:
+        return self._products(i, self.vectors.data, j, self.vectors.data)
 
-    def cosine(self, i: Indices, j: Indices) -> Floats:
-        return self.shared(i, j) / np.sqrt(self.totals[i] * self.totals[j])
+    def share(self, i: Indices, j: Indices) -> Floats:
+        """Return the share of the squared weights of text ``i[e]`` that text ``j[e]`` has too."""
+        squares, ones, totals = self._squares
+        return self._products(i, squares, j, ones) / totals[i]
 
     def containment(self, i: Indices, j: Indices) -> Floats:
-        """Return the larger share of one text's squared weights that the other has too."""
-        return self.shared(i, j) / np.minimum(self.totals[i], self.totals[j])
+        return np.maximum(self.share(i, j), self.share(j, i))
+
+    def _products(self, i: Indices, left: Singles, j: Indices, right: Singles) -> Singles:
+        if np.count_nonzero(np.diff(i)) > np.count_nonzero(np.diff(j)):
+            i, left, j, right = j, right, i, left
+        rows = frozen(self.marks.indptr, np.int64), frozen(self.marks.indices, np.int32)
+        sides = frozen(i, np.int64), frozen(left), frozen(j, np.int64), frozen(right)
+        out, held = np.empty(len(i), np.float32), np.zeros(len(self.weights), np.float32)
+        unit = self.marks.nnz / self.marks.shape[0]
+        run_in_ranges(_row_products, len(i), unit, 1, *rows, *sides, held, out)
+        return out
 
 
-@kernel
-def _sum_shared(
+@compiled
+def _row_products(
     begin: int,
     end: int,
     ptr: Ints,
     terms: NDArray[np.int32],
-    weights: Floats,
     i: Ints,
+    left: Singles,
     j: Ints,
-    held: Floats,
-    out: Floats,
+    right: Singles,
+    held: Singles,
+    out: Singles,
 ) -> None:
-    """`held` (terms,) is zero but for the weights of text i, which a run of equal i reuses."""
+    """Multiply row ``i[e]`` with the entries `left` by row ``j[e]`` with the entries `right`.
+
+    `held` (terms,) is zero but for row i, which a run of equal i reuses.
+    """
     for e in range(begin, end):
         if e == begin or i[e] != i[e - 1]:
             for k in range(ptr[i[e]], ptr[i[e] + 1]):
-                held[terms[k]] = weights[terms[k]]
-        total = 0.0
+                held[terms[k]] = left[k]
+        total = np.float32(0)
         for k in range(np.uint64(ptr[j[e]]), np.uint64(ptr[j[e] + 1])):
-            total += held[np.uint32(terms[k])]
+            total += held[np.uint32(terms[k])] * right[k]
         out[e] = total
         if e + 1 == end or i[e] != i[e + 1]:
             for k in range(ptr[i[e]], ptr[i[e] + 1]):
-                held[terms[k]] = 0.0
+                held[terms[k]] = 0
