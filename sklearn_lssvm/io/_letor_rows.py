@@ -10,9 +10,9 @@ from sklearn.datasets import load_svmlight_file
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.io._text import FilePath, excerpt, place
+from sklearn_lssvm.validation.parameters import MOST_WEIGHTS
 
 MAX_FEATURES = 2**31 - 1
-MOST_WEIGHTS = 2**27
 INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 
 _MISSING = ("na", "null")  # LightGBM's other spellings of nan

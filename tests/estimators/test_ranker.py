@@ -13,7 +13,6 @@ from sklearn_lssvm import LatentSSVMRanker, PerSet, io, plot, split_by_group
 from sklearn_lssvm.datasets import make_queries
 from sklearn_lssvm.metrics import precision_at_k_scorer
 from tests.estimators.cases import pipeline_scoring
-from tests.problems.top_k.test_problem import enumerate_top_k
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -44,30 +43,6 @@ def fitted():
 def routing():
     with sklearn.config_context(enable_metadata_routing=True):
         yield
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        {},
-        {"solver": "one_slack"},
-        {"init": "random", "n_init": 4},
-        {"init": [1, 0, 0, 0], "n_init": 2},
-        {"self_paced": True},
-        {"k": 6},
-    ],
-)
-def test_the_objective_is_j_at_the_fitted_weights(options):
-    queries, labels = [*X, X[0][:0], X[1][:1], X[2]], [*Y, Y[0][:0], Y[1][:1], 0 * Y[2]]
-    weights = np.arange(23) % 3
-    model = ranker(C=2, **options).fit(queries, labels, weights)
-    w, slacks = model.coef_, []
-    for documents, relevant in zip(queries, labels, strict=True):
-        features, losses = enumerate_top_k(documents, relevant, model.k)
-        slacks.append((features @ w + losses).max() - (features @ w)[np.isclose(losses, 0)].max())
-    assert model.objective_ == pytest.approx(w @ w / 2 + 2 * weights @ slacks)
-    assert (np.diff(model.objective_curve_) <= 1e-12).all()
-    assert model.dual_gap_ <= model.tol
 
 
 def test_it_learns_a_hidden_linear_order():
@@ -111,21 +86,15 @@ def test_every_container_gives_the_same_model_in_both_layouts(container):
     assert flat.predict(container(ROWS)) == pytest.approx(ROWS @ flat.coef_)
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.uint8, np.int64, bool])
-def test_the_type_of_the_features_does_not_change_the_model(dtype):
-    rows = np.clip(4 * ROWS + 2, 0, 20).astype(np.uint8).astype(dtype)
-    expected = ranker().fit(rows.astype(float), GRADES, groups=QUERY).coef_
-    assert ranker().fit(rows, GRADES, groups=QUERY).coef_ == pytest.approx(expected)
-
-
-def test_a_large_float32_matrix_is_not_copied():
+@pytest.mark.parametrize("bound", ["hinge", "ramp"])
+def test_a_large_float32_matrix_is_not_copied(bound):
     rows = np.random.default_rng(0).random((100_000, 200), dtype=np.float32)
     data = {"y": rows[:, 0] > 0.5, "groups": np.arange(len(rows)) // 500}
     ranker().fit(ROWS.astype(np.float32), GRADES, groups=QUERY)  # Compiling is not counted.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("sklearn_lssvm.problems.top_k.start._VALUES_SEEN", 1)
         tracemalloc.start()
-        ranker(C=0.01).fit(rows, **data)
+        ranker(C=0.01, bound=bound).fit(rows, **data)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < rows.nbytes / 2

@@ -1,29 +1,28 @@
-"""Recognising and explaining the ranker's useless minimum at w = 0."""
+"""Recognising and explaining the hinge's useless minimum at w = 0."""
 
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, inner
-from sklearn_lssvm.metrics.rankings import Rankings
-from sklearn_lssvm.problems.top_k.problem import TopKProblem
+from sklearn_lssvm.problems.top_k.problem import HingeProblem
 from sklearn_lssvm.solver import Pieces, Solution
 
-_NEGLIGIBLE = 1e-12  # as a share of J, or as a score beside a loss of 1
+NEGLIGIBLE = 1e-12  # as a share of J, or as a score beside a loss of 1
 
-# Weights are as good as w = 0 if they remove less than the first share of J(0), and take training
-# precision less than the second share of the way from a random order to the best one.
+# Weights are as good as w = 0 if they remove less than the first share of J(0), and take the
+# training measure less than the second share of the way from a random order to the best one.
 _CLEAR_FALL = 0.1
 _LEAST_LIFT = 0.05
 
 
 def is_at_zero(problems: Pieces, solution: Solution, C: float) -> bool:
     """Tell whether J is J(0), up to rounding."""
-    return _fall(problems, solution, C) <= _NEGLIGIBLE
+    return _fall(problems, solution, C) <= NEGLIGIBLE
 
 
 def vanishing(problems: Pieces, weights: Floats) -> Floats:
     """Return a multiple of `weights` so small that its J is J(0)."""
     size = max(*problems.gather(_largest_score, weights), np.abs(weights).max(), 1.0)
-    return weights * (_NEGLIGIBLE / size)
+    return weights * (NEGLIGIBLE / size)
 
 
 def diagnosis(
@@ -48,8 +47,9 @@ def diagnosis(
     start = "" if falls_back else "init='classifier', "
     return (
         f"Training ended {outcome}. J has a minimum there when the best irrelevant documents "
-        f"outscore the best relevant ones on average. Try {start}a smaller k, more starts "
-        "(n_init), features scaled to about 1 with C near 1, or more telling features."
+        'outscore the best relevant ones on average. Use bound="ramp", which is centred on the '
+        f"start. Or try {start}a smaller k, more starts (n_init), features scaled to about 1 with "
+        "C near 1, or more telling features."
     )
 
 
@@ -59,20 +59,15 @@ def _fall(problems: Pieces, solution: Solution, C: float) -> float:
     return 1 - solution.objective / at_zero if at_zero else 0.0
 
 
-def _slack_at_zero(problem: TopKProblem) -> float:
-    return inner(problem.sample_weight, problem.slack_at_zero)
+def _slack_at_zero(problem: HingeProblem) -> float:
+    queries = problem.queries
+    return inner(queries.weights, queries.losses(*queries.select(0.0 - queries.worth)))
 
 
-def _largest_score(problem: TopKProblem, weights: Floats) -> float:
-    return np.abs(problem.documents.scores(weights)).max()
+def _largest_score(problem: HingeProblem, weights: Floats) -> float:
+    return np.abs(problem.queries.documents.scores(weights)).max()
 
 
-def _lead_over_chance(problem: TopKProblem, weights: Floats) -> float:
-    relevant, scores = (
-        np.split(values[problem.order], problem.ptr[1:-1])
-        for values in (problem.relevant, problem.documents.scores(weights))
-    )
-    achieved = Rankings(relevant, scores, None, 1).precision(problem.k)
-    chance = problem.n_relevant / np.maximum(problem.sizes, problem.k)
-    best = np.minimum(problem.n_relevant, problem.k) / problem.k
+def _lead_over_chance(problem: HingeProblem, weights: Floats) -> float:
+    chance, achieved, best = problem.queries.levels(problem.queries.documents.scores(weights))
     return inner(problem.sample_weight, achieved - chance - _LEAST_LIFT * (best - chance))

@@ -1,11 +1,12 @@
 """The ranker's start: a least-squares classifier of relevance within queries."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.problems.top_k.queries import is_mixed, owners
+from sklearn_lssvm.problems.top_k.spread import moments, unit_scale
 from sklearn_lssvm.solver import Rows
 
 # The classifier works on a float64 copy of a sample. That holds about this many values, but no
@@ -13,35 +14,33 @@ from sklearn_lssvm.solver import Rows
 _VALUES_SEEN = 2**21
 _LONGEST_STRIDE = 16
 
-_LEAST_VARIANCE = 1e-12  # of a feature's mean square: below it, rounding is all that varies
 _QUERIES_PER_FEATURE = 0.25  # at which the penalty is half of its greatest value
 _TOL = 1e-3
 _MOST_STEPS = 100
 
 
 def relevance_classifier(
-    documents: Rows, relevant: NDArray[np.bool_], order: Ints, ptr: Ints, query_weights: Floats
+    documents: Rows, worth: np.ndarray, order: Ints, ptr: Ints, query_weights: Floats
 ) -> Floats:
-    """Return the weights that minimise Σ_q s_q var_q(w·x − relevant) + λ Σⱼ vⱼ wⱼ².
+    """Return the weights that minimise Σ_q s_q var_q(w·x − worth) + λ Σⱼ vⱼ wⱼ².
 
     Query q owns the documents ``order[ptr[q]:ptr[q + 1]]``, and var_q is the variance over them.
     So every query has an intercept of its own, and a long one counts no more than a short one.
     As vⱼ = Σ_q s_q var_q(xⱼ), the scores do not depend on the features' units. λ falls from 1
     towards 0 as the queries come to outnumber the features.
     """
-    query = np.repeat(np.arange(len(ptr) - 1), np.diff(ptr))
-    n_relevant = np.bincount(query, relevant[order], len(ptr) - 1)
-    useful = np.flatnonzero((n_relevant > 0) & (n_relevant < np.diff(ptr)) & (query_weights > 0))
+    query, target = owners(ptr), worth[order]
+    useful = np.flatnonzero(is_mixed(target, ptr) & (query_weights > 0))
     if not len(useful):
         return np.zeros(documents.width)
-    seen = _sample(useful, query, relevant[order], len(documents.data) / documents.n_rows)
+    seen = _sample(useful, query, target > 0, len(documents.data) / documents.n_rows)
     queries, sizes = np.unique(query[seen], return_counts=True)
     shares = query_weights[queries] / query_weights[queries].sum()
     features = documents.matrix()[order[seen]].astype(np.float64, copy=False)
-    return _ridge(features, relevant[order[seen]].astype(np.float64), sizes, shares)
+    return _ridge(features, target[seen].astype(np.float64), sizes, shares)
 
 
-def _sample(useful: Ints, query: Ints, relevant: NDArray[np.bool_], row_size: float) -> Ints:
+def _sample(useful: Ints, query: Ints, relevant: np.ndarray, row_size: float) -> Ints:
     """Return the positions of evenly spaced queries, thinned if they are few and long."""
     sizes = np.bincount(query)
     n_rows = sizes[useful].sum()
@@ -60,14 +59,9 @@ def _ridge(
     averaging = sparse.csr_array((np.repeat(1 / sizes, sizes), np.arange(n_rows), ptr))
     row_weights = np.repeat(shares / sizes, sizes)
 
-    if sparse.issparse(features):
-        mean_square = row_weights @ features**2
-    else:  # without a second array as large
-        mean_square = np.einsum("i,ij,ij->j", row_weights, features, features)
-    variance = mean_square - shares @ (averaging @ features) ** 2
-    varies = variance > _LEAST_VARIANCE * mean_square
-    scale = varies / np.sqrt(np.where(varies, variance, 1.0))
-    penalty = varies.sum() / (varies.sum() + len(sizes) / _QUERIES_PER_FEATURE)
+    scale = unit_scale(*moments(features, row_weights, averaging @ features, shares))
+    n_varying = np.count_nonzero(scale)
+    penalty = n_varying / (n_varying + len(sizes) / _QUERIES_PER_FEATURE)
 
     def covariance_with(values: Floats) -> Floats:
         centred = values - np.repeat(averaging @ values, sizes)

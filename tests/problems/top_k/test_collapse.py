@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -16,6 +18,7 @@ def test_at_zero_the_user_is_warned_and_the_start_ranks():
     with pytest.warns(UserWarning, match="at w = 0, so .* classifier") as caught:
         ranker = LatentSSVMRanker(k=1).fit(*SURROUNDED)
     assert caught[0].filename == __file__
+    assert ranker.fell_back_
     assert 0 < ranker.coef_[0] < 1e-11
     assert ranker.objective_ == pytest.approx(3)
 
@@ -25,6 +28,18 @@ def test_from_another_start_the_weights_stay_at_zero(init):
     with pytest.warns(UserWarning, match="at w = 0, where .* init='classifier'"):
         ranker = LatentSSVMRanker(k=1, init=init, random_state=0).fit(*SURROUNDED)
     assert ranker.coef_ == pytest.approx([0])
+    assert not ranker.fell_back_
+
+
+@pytest.mark.parametrize(("data", "fell_back"), [(SURROUNDED, True), ((X, Y), False)])
+def test_a_model_stored_in_format_1_learns_whether_it_fell_back(data, fell_back):
+    with pytest.warns(match="w = 0") if fell_back else nullcontext():
+        state = LatentSSVMRanker(k=1).fit(*data).__getstate__() | {"_format_version": 1}
+    for name in ("fell_back_", "metric", "bound"):
+        del state[name]
+    stored = LatentSSVMRanker.__new__(LatentSSVMRanker)
+    stored.__setstate__(state)
+    assert (stored.fell_back_, stored.metric, stored.bound) == (fell_back, "precision", "hinge")
 
 
 def test_file_order_does_not_hide_a_model_of_zeros():
