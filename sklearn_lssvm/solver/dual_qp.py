@@ -1,6 +1,6 @@
 """The dual of the structural SVM over the planes in the store.
 
-    maximise Σ αᵢⱼ (Δᵢⱼ − Δᵢ₀) − ½‖w‖², with w = Σ αᵢⱼ (Φᵢ₀ − Φᵢⱼ), α ≥ 0 and Σⱼ αᵢⱼ = C·sᵢ
+    maximise Σ αᵢⱼ (Δᵢⱼ − Δᵢ₀) − ½‖w‖², w = Σ αᵢⱼ (Φᵢ₀ − Φᵢⱼ), over α ≥ 0, Σⱼ αᵢⱼ = C·sᵢ
 
 Plane 0 is the truth. Any feasible α gives a lower bound on the optimum over all planes, held or not.
 """
