@@ -2,5 +2,6 @@
 
 from sklearn_lssvm.features._mention_pairs import MentionPairs
 from sklearn_lssvm.features._record_pairs import RecordPairs
+from sklearn_lssvm.features._token_windows import TokenWindows
 
-__all__ = ["MentionPairs", "RecordPairs"]
+__all__ = ["MentionPairs", "RecordPairs", "TokenWindows"]

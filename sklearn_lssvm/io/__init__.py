@@ -10,6 +10,7 @@ one is complete.
 """
 
 from sklearn_lssvm.io._bed import write_bed
+from sklearn_lssvm.io._columns import read_columns
 from sklearn_lssvm.io._conll_reader import read_conll
 from sklearn_lssvm.io._conll_writer import write_conll
 from sklearn_lssvm.io._document import Document
@@ -19,6 +20,7 @@ from sklearn_lssvm.io._motif_matrices import write_jaspar, write_meme
 
 __all__ = [
     "Document",
+    "read_columns",
     "read_conll",
     "read_fasta",
     "read_letor",

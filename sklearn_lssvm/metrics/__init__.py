@@ -6,6 +6,7 @@ from sklearn_lssvm.metrics._clustering import (
     ceaf_e,
     ceaf_m,
     conll_score,
+    lea,
     mitre_loss,
     muc,
     pair_loss,
@@ -18,6 +19,7 @@ from sklearn_lssvm.metrics._ranking import (
     reciprocal_rank,
 )
 from sklearn_lssvm.metrics._scorers import clustering_scorer, precision_at_k_scorer, ranking_scorer
+from sklearn_lssvm.metrics._spans import span_f1, span_scorer
 
 __all__ = [
     "PrecisionRecallF1",
@@ -27,6 +29,7 @@ __all__ = [
     "ceaf_m",
     "clustering_scorer",
     "conll_score",
+    "lea",
     "mitre_loss",
     "muc",
     "ndcg_at_k",
@@ -36,4 +39,6 @@ __all__ = [
     "precision_at_k_scorer",
     "ranking_scorer",
     "reciprocal_rank",
+    "span_f1",
+    "span_scorer",
 ]

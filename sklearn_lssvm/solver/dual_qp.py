@@ -2,7 +2,7 @@
 
     maximise Σ αᵢⱼ (Δᵢⱼ − Δᵢ₀) − ½‖w‖², w = Σ αᵢⱼ (Φᵢ₀ − Φᵢⱼ), over α ≥ 0, Σⱼ αᵢⱼ = C·sᵢ
 
-Plane 0 is the truth. Any feasible α gives a lower bound on the optimum over all planes, held or not.
+Plane 0 is the truth. Any feasible α bounds the optimum over all planes, held or not, from below.
 """
 
 import numpy as np
