@@ -6,13 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm.datasets._arguments import Seed, check_amounts, check_counts, generator
-from sklearn_lssvm.validation.sequences import BASES
-
-_IUPAC = {
-    **{"A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "N": "ACGT"},
-    **{"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"},
-    **{"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG"},
-}
+from sklearn_lssvm.validation.sequences import BASES, IUPAC, is_iupac_word
 
 
 def make_motif_sequences(
@@ -68,7 +62,7 @@ def make_motif_sequences(
     >>> sorted({x[at : at + 6] for x, at in zip(X, sites["start"][:, 0]) if at >= 0})
     ['CTTATC', 'GATAAG']
     """
-    if not isinstance(motif, str) or not motif or not set(motif.upper()) <= _IUPAC.keys():
+    if not is_iupac_word(motif):
         raise ValueError(f"motif must be a word of IUPAC codes, such as 'WGATAR', got {motif!r}.")
     check_counts(1, n_sequences=n_sequences)
     check_counts(len(motif), length=length)
@@ -106,7 +100,7 @@ def _background(
 def _draw_words(
     motif: str, n_words: int, mutation_rate: float, rng: np.random.Generator
 ) -> NDArray[np.int64]:
-    choices = [[BASES.index(base) for base in _IUPAC[code]] for code in motif]
+    choices = [[BASES.index(base) for base in IUPAC[code]] for code in motif]
     words = np.column_stack([rng.choice(allowed, n_words) for allowed in choices])
     mutated = rng.random(words.shape) < mutation_rate
     return (words + mutated * rng.integers(1, 4, size=words.shape)) % 4

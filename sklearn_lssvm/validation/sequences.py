@@ -1,5 +1,6 @@
 """Checking the DNA sequences that users pass."""
 
+import re
 from collections.abc import Mapping, Set
 from typing import Any
 
@@ -10,12 +11,18 @@ from sklearn_lssvm._kernels import Ints
 
 BASES = "ACGT"
 AMBIGUOUS, INVALID = 4, 5
+#: The bases that each code stands for.
+IUPAC = {
+    **{"A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "N": "ACGT"},
+    **{"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"},
+    **{"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG"},
+}
 
 
 def _letter_codes() -> NDArray[np.uint8]:
     codes = np.full(256, INVALID, np.uint8)
-    for code, letters in enumerate(["A", "C", "G", "TU", "RYSWKMBDHVN"]):
-        codes[list((letters + letters.lower()).encode())] = code
+    for letter, bases in IUPAC.items():
+        codes[[ord(letter), ord(letter.lower())]] = AMBIGUOUS if bases[1:] else BASES.index(bases)
     return codes
 
 
@@ -49,14 +56,22 @@ def letter_codes(texts: list[str], name: str) -> tuple[NDArray[np.uint8], Ints]:
     letters = "".join(texts).encode("ascii", errors="replace")
     codes = np.frombuffer(letters.translate(LETTER_CODES.tobytes()), np.uint8)
     if len(codes) and codes.max() == INVALID:
-        at = int(codes.argmax())
-        i = int(np.searchsorted(ptr, at, "right")) - 1
-        raise ValueError(
-            f"In {name}, sequence {i} has {texts[i][at - ptr[i]]!r} at position {at - ptr[i]}, "
-            "which is no IUPAC code for DNA or RNA. Remove gaps and spaces; proteins are not "
-            "supported."
-        )
+        raise foreign_letter(texts, name)
     return codes, ptr
+
+
+def foreign_letter(texts: list[str], name: str) -> ValueError:
+    """Return the error for the first letter of `texts` that is no IUPAC code."""
+    foreign = re.compile(f"[^{''.join(IUPAC)}]", re.IGNORECASE | re.ASCII)
+    i, letter = next((i, found) for i, found in enumerate(map(foreign.search, texts)) if found)
+    return ValueError(
+        f"In {name}, sequence {i} has {letter[0]!r} at position {letter.start()}, which is no "
+        "IUPAC code for DNA or RNA. Remove gaps and spaces; proteins are not supported."
+    )
+
+
+def is_iupac_word(value: Any) -> bool:
+    return isinstance(value, str) and value != "" and set(value.upper()) <= IUPAC.keys()
 
 
 def _as_text(sequence: Any, i: int, name: str) -> str:

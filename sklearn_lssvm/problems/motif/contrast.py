@@ -30,7 +30,14 @@ class Contrast(NamedTuple):
 
     def shares(self) -> Floats:
         """Return each sequence's share of the positives and of the negatives, (2, n)."""
-        return _shares(self.positive, self.sample_weight)
+        return class_shares(self.positive, self.sample_weight)
+
+    def only(self, kept: NDArray[np.bool_]) -> "Contrast":
+        """Make all other sequences empty and weightless. A piece thus keeps its samples."""
+        lengths = np.diff(self.sequences.ptr)
+        codes = self.sequences.codes()[np.repeat(kept, lengths)]
+        sequences = Sequences.pack(codes, np.append(0, np.cumsum(lengths * kept)))
+        return self._replace(sequences=sequences, sample_weight=self.sample_weight * kept)
 
     def best_sites(self, matrix: Floats, n_threads: int) -> Sites:
         return best_sites(self.sequences, matrix, self.both_strands, n_threads=n_threads)
@@ -83,13 +90,13 @@ def best_threshold(
     order = np.argsort(-scores)
     ranked = scores[order]
     can_cut = ranked > np.append(ranked[1:], -np.inf)
-    above = np.cumsum(_shares(positive, sample_weight)[:, order], axis=1)
+    above = np.cumsum(class_shares(positive, sample_weight)[:, order], axis=1)
     values = np.where(can_cut & (above[0] > 0), enrichment(*above), -np.inf)
     cut = values.argmax()
     return ranked[cut] if np.isfinite(values[cut]) else np.inf, values[cut]
 
 
-def _shares(positive: NDArray[np.bool_], sample_weight: Floats) -> Floats:
+def class_shares(positive: NDArray[np.bool_], sample_weight: Floats) -> Floats:
     weights = sample_weight * [positive, ~positive]
     totals = weights.sum(axis=1, keepdims=True)
     return weights / np.where(totals > 0, totals, 1.0)

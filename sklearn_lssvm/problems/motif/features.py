@@ -38,6 +38,8 @@ class SiteFeatures(NamedTuple):
     both_strands: bool
     word_length: int  # the Markov model's order plus 1; 0 for no such model
     markov_scale: float
+    #: Fixed matrices that choose the sites of some motifs, by number. Weights only score those.
+    anchors: dict[int, Floats]
 
     @property
     def size(self) -> int:
@@ -56,14 +58,40 @@ class SiteFeatures(NamedTuple):
         return weights[: self._n_cells].reshape(self.n_motifs, self.width, 4)
 
     def best_sites(self, sequences: Sequences, weights: Floats, n_threads: int) -> list[Sites]:
-        """Return each motif's best site in each sequence."""
-        word_weights = None
-        if self.word_length:
-            word_weights = -self.markov_scale * weights[self._n_cells :][self._columns]
+        """Return each motif's best site in each sequence, with its score under `weights`."""
+        found, matrices = self.chosen_sites(sequences, weights, n_threads), self.matrices(weights)
+        for motif in self.anchors:
+            scores = self._scores(
+                sequences, found[motif], matrices[motif], self._word_weights(weights)
+            )
+            found[motif] = found[motif]._replace(score=scores)
+        return found
+
+    def chosen_sites(self, sequences: Sequences, weights: Floats, n_threads: int) -> list[Sites]:
+        """Return the same sites with the scores that chose them: the anchor's, if there is one."""
+        word_weights = self._word_weights(weights)
         return [
-            best_sites(sequences, matrix, self.both_strands, word_weights, n_threads)
-            for matrix in self.matrices(weights)
+            best_sites(sequences, self.anchors[motif], self.both_strands, None, n_threads)
+            if motif in self.anchors
+            else best_sites(sequences, matrix, self.both_strands, word_weights, n_threads)
+            for motif, matrix in enumerate(self.matrices(weights))
         ]
+
+    def _word_weights(self, weights: Floats) -> Floats | None:
+        if not self.word_length:
+            return None
+        return -self.markov_scale * weights[self._n_cells :][self._columns]
+
+    def _scores(
+        self, sequences: Sequences, sites: Sites, matrix: Floats, word_weights: Floats | None
+    ) -> Floats:
+        scores, fits, k = np.zeros(len(sites.position)), sites.position >= 0, self.word_length
+        position = sites.position[fits]
+        scores[fits] = matrix.take(sequences.cells(position, sites.strand[fits], self.width)).sum(1)
+        if word_weights is not None:
+            words, inside = sequences.words_around(position, range(1 - k, self.width), k)
+            scores[fits] += (word_weights.take(words) * inside).sum(axis=1)
+        return scores
 
     def vectors(
         self, sequences: Sequences, sites: list[Sites], chosen: NDArray[np.bool_], n_threads: int

@@ -21,7 +21,8 @@ class MotifProblem(Problem):
         self.n_weights = features.size + composition.width
 
     def start_from(self, matrices: list[Floats]) -> Planes:
-        sites = [self.contrast.best_sites(matrix, self.n_threads) for matrix in matrices]
+        chosen_by = dict(enumerate(matrices)) | self.features.anchors
+        sites = [self.contrast.best_sites(matrix, self.n_threads) for matrix in chosen_by.values()]
         return self.planes(sites, self.contrast.positive)
 
     def loss_augmented(self, weights: Floats) -> Planes:

@@ -20,6 +20,9 @@ class Sites(NamedTuple):
     strand: NDArray[np.int8]
     score: Floats  # 0 where no window fits
 
+    def reach(self, threshold: float) -> NDArray[np.bool_]:
+        return (self.position >= 0) & (self.score >= threshold)
+
 
 def best_sites(
     sequences: Sequences,

@@ -1,11 +1,16 @@
 """The weight matrices whose best sites start motif training: seeded, or drawn at random."""
 
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import rel_entr
 from sklearn.linear_model import LogisticRegression
 
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.motif.contrast import Contrast, Split
+from sklearn_lssvm.problems.motif.matrix import Matrix, are_alike, log_odds
 from sklearn_lssvm.problems.motif.seeds import enriched_words
 
 _N_SEEDS = 8
@@ -13,38 +18,58 @@ _TRIAL_ROUNDS, _FINAL_ROUNDS = 3, 4
 _SHIFTS = (0, -1, 1, -2, 2)
 _PSEUDOCOUNTS = 4.0  # in each column, shared as in the negatives
 _TAPER = 0.3  # how much less information counts at the ends of a window than in its middle
+_LEAST_SITES = 10  # of a motif within a blend
 _MOST_MASKED = 4  # sites of one motif in one sequence
 
 
-def seeded_matrices(
-    sample: Contrast, width: int, n_motifs: int, rng: np.random.Generator | None, n_threads: int
-) -> list[Floats]:
-    """Grow each motif from the best of several enriched words or, with `rng`, from a random one.
+class Grown(NamedTuple):
+    """A motif that was grown on a sample."""
 
-    A motif has to explain what dinucleotides and the earlier motifs do not, and cannot reuse
-    their sites.
+    log_odds: Floats  # (width, 4)
+    threshold: float  # from which on its sites are most enriched
+
+
+def grown_motifs(
+    sample: Contrast,
+    width: int,
+    given: Sequence[Matrix],
+    rng: np.random.Generator | None,
+    n_threads: int,
+    *,
+    distinct: bool = False,
+) -> Iterator[Grown]:
+    """Grow the `given` motifs, and then ever more from enriched words.
+
+    Each comes from the best of several words and shifts or, with `rng`, from a random one. It has
+    to explain what dinucleotides and the earlier motifs do not, and cannot reuse their sites.
+
+    That serves classification. With `distinct` the aim is to find every motif: one need not add
+    to what the earlier ones tell about the class, and may not be a blend of two.
     """
     if rng is not None:  # The Bayesian bootstrap: even the same word then grows differently.
         weights = sample.sample_weight * rng.exponential(size=len(sample.positive))
         sample = sample._replace(sample_weight=weights)
     known = [sample.sequences.word_frequencies(2, sample.both_strands).toarray()]
-    matrices = []
-    for _ in range(n_motifs):
+    for number in count():
         grower = _Grower(_balanced(sample, np.column_stack(known)), width, n_threads)
-        words = enriched_words(grower.contrast, width, _N_SEEDS)
-        if rng is None:
-            matrix = grower.best_motif(words, _SHIFTS)
+        if number < len(given):
+            matrix = grower.refined(given[number], 0 if rng is None else int(rng.choice(_SHIFTS)))
         else:
-            word = words[(rng.geometric(0.4) - 1) % len(words)]
-            matrix = grower.best_motif([word], (int(rng.choice(_SHIFTS)),))
-        matrices.append(matrix)
-        if len(matrices) < n_motifs:
-            split = grower.split(matrix)
+            words = enriched_words(grower.contrast, width, _N_SEEDS)
+            if rng is None:
+                matrix = grower.best_motif(words, _SHIFTS)
+            else:
+                word = words[(rng.geometric(0.4) - 1) % len(words)]
+                matrix = grower.best_motif([word], (int(rng.choice(_SHIFTS)),))
+        if distinct:
+            matrix = grower.unmixed(matrix)
+        split = grower.split(matrix)
+        yield Grown(matrix, split.threshold)
+        if not distinct:
             known += [split.passed, split.sites.score]
-            # Weak sites go too, or the next motif would be a variant of this one.
-            by_chance = np.median(split.sites.score[~sample.positive])
-            sample = _masked(sample, matrix, min(split.threshold, by_chance))
-    return matrices
+        # Weak sites go too, or the next motif would be a variant of this one.
+        by_chance = np.median(split.sites.score[~sample.positive])
+        sample = masked(sample, matrix, min(split.threshold, by_chance))
 
 
 def random_matrices(
@@ -76,6 +101,37 @@ class _Grower:
         """Grow all `words` a little, and then the best of them from each of `shifts`."""
         seeds = [self._centred_word(word) for word in words]
         _, best = self._best([self._grow(seed, _TRIAL_ROUNDS, centre=True) for seed in seeds])
+        return self._best_shift(best, shifts)
+
+    def refined(self, matrix: Matrix, shift: int) -> Floats:
+        """Grow a motif from the middle of the window, or from its most informative part."""
+        scores = log_odds(matrix, self._background, _PSEUDOCOUNTS)
+        if len(scores) > self._width:
+            scores = self._log_odds(self._most_informative(matrix.n_sites * matrix.frequencies))
+        return self._best_shift(self.split(self._centred_word(scores)), (shift,))
+
+    def unmixed(self, matrix: Floats) -> Floats:
+        """Return the commoner of two motifs, if `matrix` is a blend that matches them both.
+
+        The sites are parted along their first principal component.
+        """
+        split, contrast = self.split(matrix), self.contrast
+        chosen = np.flatnonzero(split.passed & contrast.positive)
+        if len(chosen) < 2 * _LEAST_SITES:
+            return matrix
+        position, strand = split.sites.position[chosen], split.sites.strand[chosen]
+        cells = contrast.sequences.cells(position, strand, self._width)
+        one_hot = np.eye(4)[np.sort(cells) % 4]  # Cells run backwards on the other strand.
+        centred = (one_hot - one_hot.mean(axis=0)).reshape(-1, 4 * self._width)
+        side = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
+        minor, major = sorted([one_hot[side], one_hot[~side]], key=len)
+        if len(minor) < _LEAST_SITES or are_alike(
+            minor.mean(0), major.mean(0), contrast.both_strands
+        ):
+            return matrix
+        return self._log_odds(major.sum(axis=0))
+
+    def _best_shift(self, best: Split, shifts: tuple[int, ...]) -> Floats:
         flank = max(map(abs, shifts))
         wide = self._log_odds(self.contrast.site_counts(best, self._width, flank))
         shifted = [wide[flank + shift :][: self._width] for shift in shifts]
@@ -130,10 +186,10 @@ def _balanced(contrast: Contrast, known: Floats) -> Contrast:
     return contrast._replace(sample_weight=weights * np.abs(contrast.positive - chance))
 
 
-def _masked(contrast: Contrast, matrix: Floats, threshold: float) -> Contrast:
+def masked(contrast: Contrast, matrix: Floats, threshold: float) -> Contrast:
     """Hide the sites that score at least `threshold`."""
     for _ in range(_MOST_MASKED):
         sites = contrast.best_sites(matrix, 1)
-        hidden = sites.position[(sites.position >= 0) & (sites.score >= threshold)]
+        hidden = sites.position[sites.reach(threshold)]
         contrast = contrast._replace(sequences=contrast.sequences.masked(hidden, len(matrix)))
     return contrast
