@@ -1,29 +1,28 @@
-"""Writing fitted motifs as the matrices that MEME and JASPAR tools read."""
+"""Writing motifs as the matrices that MEME and JASPAR tools read."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sklearn_lssvm.io._text import FilePath, write_lines
-from sklearn_lssvm.validation.motifs import fitted_motif
+from sklearn_lssvm.io._text import FilePath, one_line, one_word, write_lines
+from sklearn_lssvm.problems.motif.matrix import Collection, Matrix
 from sklearn_lssvm.validation.sequences import BASES
 
 
 def write_meme(path: FilePath, classifier: Any) -> None:
     """Write a classifier's motifs in MEME's minimal format, for Tomtom, FIMO and the like.
 
-    Each motif is named by its number and consensus, such as ``1-GATAAG``, and has its base
-    frequencies and number of sites. Training gives no E-value, so ``E=`` is 1, which claims
-    nothing.
+    The file has the model's ``matrices_``, which lack uninformative flanks, with their names and
+    numbers of sites. ``E=`` is a motif's held-out p-value. Where none was measured it is 1, which
+    claims nothing: readers take a missing value for 0.
 
     Parameters
     ----------
     path : str or path-like
         The file to write, in gzip if its name ends in ``.gz``.
-    classifier : LatentSSVMClassifier
-        Fitted with a :class:`~sklearn_lssvm.Motif`, or a search or pipeline that holds one.
+    classifier : LatentSSVMClassifier or list of Matrix
+        Fitted with a :class:`~sklearn_lssvm.Motif`, or a search, pipeline or calibrator around one.
 
     Examples
     --------
@@ -42,21 +41,21 @@ def write_meme(path: FilePath, classifier: Any) -> None:
     letter-probability matrix: alength= 4 w= 6 nsites= ... E= 1
     ...
     """
-    write_lines(path, _meme_lines(fitted_motif(classifier)))
+    write_lines(path, _meme_lines(Collection.of(classifier, "classifier")))
 
 
 def write_jaspar(path: FilePath, classifier: Any) -> None:
     """Write a classifier's motifs as JASPAR count matrices.
 
-    Each motif is named by its number and consensus, such as ``1-GATAAG``. A count is a base's
-    frequency times the number of sites, to three decimals.
+    The file has the model's ``matrices_``, which lack uninformative flanks, with their names. A
+    count is a base's frequency times the number of sites, to three decimals.
 
     Parameters
     ----------
     path : str or path-like
         The file to write, in gzip if its name ends in ``.gz``.
-    classifier : LatentSSVMClassifier
-        Fitted with a :class:`~sklearn_lssvm.Motif`, or a search or pipeline that holds one.
+    classifier : LatentSSVMClassifier or list of Matrix
+        Fitted with a :class:`~sklearn_lssvm.Motif`, or a search, pipeline or calibrator around one.
 
     Examples
     --------
@@ -76,44 +75,47 @@ def write_jaspar(path: FilePath, classifier: Any) -> None:
     G  [ ... ]
     T  [ ... ]
     """
-    write_lines(path, _jaspar_lines(fitted_motif(classifier)))
+    write_lines(path, _jaspar_lines(Collection.of(classifier, "classifier").matrices))
 
 
-def motif_names(motif: Any) -> list[str]:
-    """Name each motif, alike in every format. The number keeps equal consensuses apart."""
-    return [f"{number}-{consensus}" for number, consensus in enumerate(motif.consensus_, 1)]
-
-
-def _matrices(motif: Any) -> Iterator[tuple[str, NDArray[np.float64], int]]:
-    """Yield each motif's name, frequencies (width, 4) and number of sites."""
-    for name, frequencies, n_sites in zip(
-        motif_names(motif), motif.frequencies_, motif.n_sites_, strict=True
-    ):
-        if n_sites < 1:
+def _titles(matrices: list[Matrix]) -> Iterator[tuple[str, str]]:
+    """Yield each motif's identifier, a word that no other motif has, and the rest of its name."""
+    taken = set()
+    for number, matrix in enumerate(matrices, 1):
+        if matrix.n_sites < 1:
             raise ValueError(
-                f"Motif {name} has no site in the training sequences, so it has no matrix to "
-                "write. Fit fewer or narrower motifs."
+                f"Motif {matrix.name} has no site in the training sequences, so it has no matrix "
+                "to write. Fit fewer or narrower motifs."
             )
-        yield name, frequencies, int(n_sites)
+        first, _, rest = one_line(matrix.name).strip().partition(" ")
+        identifier = one_word(first)
+        while identifier in taken:
+            identifier += f"_{number}"
+        taken.add(identifier)
+        yield identifier, rest.strip()
 
 
-def _meme_lines(motif: Any) -> Iterator[str]:
+def _meme_lines(motifs: Collection) -> Iterator[str]:
     # Scanners divide by the background, so no base may have a frequency of 0.
-    background = np.maximum(motif.background_frequencies_, 1e-6)
+    background = np.maximum(motifs.background, 1e-6)
     yield from ["MEME version 4", "", f"ALPHABET= {BASES}", ""]
-    yield from ["strands: + -" if motif.both_strands else "strands: +", ""]
+    yield from ["strands: + -" if motifs.both_strands else "strands: +", ""]
     yield "Background letter frequencies"
     yield " ".join(f"{base} {share:.6f}" for base, share in zip(BASES, background, strict=True))
     yield ""
-    for name, frequencies, n_sites in _matrices(motif):
-        yield f"MOTIF {name}"
-        yield f"letter-probability matrix: alength= 4 w= {len(frequencies)} nsites= {n_sites} E= 1"
-        yield from (" ".join(f"{share:.6f}" for share in position) for position in frequencies)
+    titles = _titles(motifs.matrices)
+    for title, matrix, p_value in zip(titles, motifs.matrices, motifs.p_values, strict=True):
+        yield f"MOTIF {' '.join(title)}".rstrip()
+        yield (
+            f"letter-probability matrix: alength= 4 w= {len(matrix.frequencies)} "
+            f"nsites= {matrix.n_sites} E= {'1' if np.isnan(p_value) else f'{p_value:.3e}'}"
+        )
+        yield from (" ".join(f"{share:.6f}" for share in row) for row in matrix.frequencies)
         yield ""
 
 
-def _jaspar_lines(motif: Any) -> Iterator[str]:
-    for name, frequencies, n_sites in _matrices(motif):
-        yield f">{name}\t{name}"
-        for base, counts in zip(BASES, n_sites * frequencies.T, strict=True):
+def _jaspar_lines(matrices: list[Matrix]) -> Iterator[str]:
+    for (identifier, rest), matrix in zip(_titles(matrices), matrices, strict=True):
+        yield f">{identifier}\t{rest or identifier}"
+        for base, counts in zip(BASES, matrix.n_sites * matrix.frequencies.T, strict=True):
             yield f"{base}  [ {' '.join(f'{count:9.3f}' for count in counts)} ]"

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-_NUMBER = r"[0-9][0-9,]{0,20}"
+_NUMBER = r"[0-9][0-9,]{0,16}"
 _STRAND = r"(?P<strand> \([-+.]?\) | /rc | :[-+]1? | :1 )?"
 _END = r"(?=\s|$)"
 

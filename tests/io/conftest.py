@@ -26,6 +26,7 @@ class WordFinder:
             consensus_=list(words),
             n_sites_=20 * np.arange(1, len(words) + 1),
             background_frequencies_=np.array([0.3, 0.2, 0.1, 0.4]),
+            p_values_=np.full(len(words), np.nan),
             both_strands=both_strands,
         )
         self.site_score = 0.0

@@ -2,11 +2,13 @@ import shutil
 import subprocess
 
 import numpy as np
+import polars as pl
 import pytest
 from Bio.Seq import reverse_complement
 from sklearn.pipeline import Pipeline
 
 from sklearn_lssvm.io import read_fasta, write_bed
+from sklearn_lssvm.motifs import Matrix, scan
 
 # Bases 4 to 16 of a chromosome AAAACCCCGATAAGTTTTGG, which has GATAAG at 8 to 14.
 FORWARD, REVERSE = "CCCCGATAAGTT", "AACTTATCGGGG"
@@ -16,7 +18,13 @@ FORWARD, REVERSE = "CCCCGATAAGTT", "AACTTATCGGGG"
 def bed(tmp_path, word_finder):
     def bed(sequences, names, classifier=None, **options):
         path = tmp_path / "out.bed"
-        write_bed(path, classifier or word_finder("GATAAG"), sequences, names, **options)
+        write_bed(
+            path,
+            word_finder("GATAAG") if classifier is None else classifier,
+            sequences,
+            names,
+            **options,
+        )
         return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
 
     return bed
@@ -136,7 +144,14 @@ def test_a_region_of_another_length_is_refused_unless_names_are_taken_as_they_ar
 
 @pytest.mark.parametrize(
     ("name", "written"),
-    [("a\tb\nc é", "a_b_c_é"), ("", "_"), ("#1", "1"), (7, "7"), ("c:0-50_mid", "c:0-50_mid")],
+    [
+        ("a\tb\nc é", "a_b_c_é"),
+        ("", "_"),
+        ("#1", "1"),
+        ("track1", "_track1"),
+        (7, "7"),
+        ("c:0-50_mid", "c:0-50_mid"),
+    ],
 )
 def test_other_names_stand_for_the_sequence_and_cannot_break_a_record(bed, name, written):
     assert bed([FORWARD], [name]) == [[written, "4", "10", "1-GATAAG", "500", "+"]]
@@ -147,6 +162,34 @@ def test_scores_are_integers_from_0_to_1000(bed, word_finder, score, written):
     classifier = word_finder("GATAAG")
     classifier.site_score = score
     assert bed([FORWARD], ["a"], classifier)[0][4] == written
+
+
+@pytest.fixture
+def scanned():
+    gata = Matrix("M1 Gata", np.eye(4)[[2, 0, 3, 0, 0, 2]])
+    return scan([gata], ["NN", FORWARD + REVERSE], p_value=4.0**-6)
+
+
+def test_a_scans_table_gives_every_site_with_its_p_value_as_the_score(bed, scanned):
+    sequences, names = ["NN", FORWARD + REVERSE], ["a", "chr1:100-124(-)"]
+    rows = [
+        ["chr1", "114", "120", "M1_Gata", "36", "-"],
+        ["chr1", "104", "110", "M1_Gata", "36", "+"],
+    ]
+    assert bed(sequences, names, scanned) == rows
+    assert bed(sequences, names, scanned[scanned["strand"] < 0]) == rows[1:]
+    assert bed(sequences, names, scanned[:0]) == []
+    bare = pl.DataFrame(scanned.to_dict("list"))
+    assert bed(sequences, names, bare)[0] == ["chr1", "114", "120", "motif_0", "36", "-"]
+
+
+def test_a_table_that_is_not_of_these_sequences_is_refused(bed, scanned):
+    with pytest.raises(ValueError, match="Row 1 of the table, from 14 to 20 of sequence 1"):
+        bed(["NN", FORWARD], ["a", "b"], scanned)
+    with pytest.raises(ValueError, match="Row 0 of the table"):
+        bed([FORWARD + REVERSE], ["b"], scanned)
+    with pytest.raises(ValueError, match="no column 'end'"):
+        bed([FORWARD], ["a"], scanned.drop(columns="end"))
 
 
 def test_bad_arguments_say_what_to_pass(bed, word_finder):
