@@ -251,7 +251,7 @@ def test_bed_sites_and_the_logo_spell_the_consensus(model, tmp_path):
     for _, start, end, _, _, strand in rows:
         site = genome[int(start) : int(end)]
         assert (site if strand == "+" else reverse_complement(site)) == consensus
-    assert plot.motif_logo(model).texts[0].get_text() == f"{consensus}  ·  100 sites"
+    assert plot.motif_logo(model).texts[0].get_text() == f"1-{consensus}\n100 sites"
 
 
 def test_the_yeast_origin_motif_is_found(data_dir):

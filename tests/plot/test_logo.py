@@ -4,12 +4,20 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
+from sklearn_lssvm.motifs import Matrix
 from sklearn_lssvm.plot import motif_logo
 
 # Columns of 2, 1 and 0 bits, and then a motif of pure T.
 FREQUENCIES = np.array([[[1, 0, 0, 0], [0, 0.5, 0.5, 0], [0.25] * 4], [[0, 0, 0, 1]] * 3])
 CLASSIFIER = SimpleNamespace(
-    latent_=SimpleNamespace(frequencies_=FREQUENCIES, consensus_=["ASN", "TTT"], n_sites_=[1200, 1])
+    latent_=SimpleNamespace(
+        frequencies_=FREQUENCIES,
+        consensus_=["ASN", "TTT"],
+        n_sites_=[1200, 1],
+        p_values_=[3.21e-9, np.nan],
+        background_frequencies_=np.full(4, 0.25),
+        both_strands=True,
+    )
 )
 
 
@@ -26,9 +34,25 @@ def test_letters_are_stacked_to_the_information_of_their_column():
 
 def test_all_motifs_are_drawn_side_by_side_with_their_own_positions():
     ax = motif_logo(CLASSIFIER)
-    assert letter_boxes(ax)[3:] == [[6, 0, 2], [7, 0, 2], [8, 0, 2]]
+    assert letter_boxes(ax)[3:] == [[9, 0, 2], [10, 0, 2], [11, 0, 2]]
     assert [tick.get_text() for tick in ax.get_xticklabels()] == list("123123")
-    assert [text.get_text() for text in ax.texts] == ["ASN  ·  1,200 sites", "TTT  ·  1 site"]
+    assert [text.get_text() for text in ax.texts] == [
+        "1-ASN\n1,200 sites  ·  p = 3.2e-09",
+        "2-TTT\n1 site",
+    ]
+
+
+def test_the_other_strand_is_reversed_and_complemented():
+    ax = motif_logo(CLASSIFIER, motif=0, reverse_complement=True)
+    assert letter_boxes(ax) == [[2, 0, 0.5], [2, 0.5, 1], [3, 0, 2]]
+    assert ax.patches[-1].get_facecolor() == motif_logo(CLASSIFIER).patches[-1].get_facecolor()
+
+
+def test_many_motifs_wrap_into_rows_from_the_top():
+    ax = motif_logo([Matrix(str(k), [[1, 0, 0, 0]] * 11) for k in range(7)])
+    x, bottoms, _ = np.transpose(letter_boxes(ax))
+    assert x.max() < 40
+    assert bottoms[::11].tolist() == [6.6] * 3 + [3.3] * 3 + [0]
 
 
 def test_a_motif_or_axes_that_are_not_there_are_refused():
