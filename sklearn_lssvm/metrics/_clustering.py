@@ -1,12 +1,29 @@
 """The measures of coreference and de-duplication, as the CoNLL reference scorer defines them."""
 
-from typing import Any, NamedTuple
+import inspect
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sklearn_lssvm.metrics._overlap import Clusters, Overlap, overlap
 from sklearn_lssvm.metrics.assignment import best_matching
+
+_Measure = TypeVar("_Measure", bound=Callable[..., Any])
+
+_PARAMETERS = """\
+labels_true : array-like or mapping, or a list of them
+    The true cluster of each item, for one set or a list of sets. Labels are any hashable
+    values, and are read within each set. Where the two sides differ in their items, give
+    mappings from item to label.
+labels_pred : array-like or mapping, or a list of them
+    The predicted clusters, in the same layout.
+groups : array-like of shape (n_items,), default=None
+    The set of each item, for flat rows.
+sample_weight : array-like, default=None
+    A weight for each set of a list, or for each flat row (equal within a group). Counts are
+    weighted and summed over the sets before they are divided."""
 
 
 class PrecisionRecallF1(NamedTuple):
@@ -20,6 +37,14 @@ class PrecisionRecallF1(NamedTuple):
 PrecisionRecallF1.__module__ = "sklearn_lssvm.metrics"
 
 
+def _with_parameters(measure: _Measure) -> _Measure:
+    """Fill in the part of the docstring that all measures share."""
+    if measure.__doc__:
+        measure.__doc__ = inspect.cleandoc(measure.__doc__).replace("{parameters}", _PARAMETERS)
+    return measure
+
+
+@_with_parameters
 def muc(
     labels_true: Any,
     labels_pred: Any,
@@ -39,17 +64,7 @@ def muc(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -67,6 +82,7 @@ def muc(
     return _muc(overlap(labels_true, labels_pred, groups, sample_weight))
 
 
+@_with_parameters
 def b_cubed(
     labels_true: Any,
     labels_pred: Any,
@@ -84,17 +100,7 @@ def b_cubed(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -110,6 +116,7 @@ def b_cubed(
     return _b_cubed(overlap(labels_true, labels_pred, groups, sample_weight))
 
 
+@_with_parameters
 def ceaf_e(
     labels_true: Any,
     labels_pred: Any,
@@ -127,17 +134,7 @@ def ceaf_e(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -153,6 +150,7 @@ def ceaf_e(
     return _ceaf_e(overlap(labels_true, labels_pred, groups, sample_weight))
 
 
+@_with_parameters
 def ceaf_m(
     labels_true: Any,
     labels_pred: Any,
@@ -170,17 +168,7 @@ def ceaf_m(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -199,6 +187,7 @@ def ceaf_m(
     return ratios(found, _n_items(table.pred), found, _n_items(table.true))
 
 
+@_with_parameters
 def lea(
     labels_true: Any,
     labels_pred: Any,
@@ -218,17 +207,7 @@ def lea(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -248,6 +227,7 @@ def lea(
     return ratios(correct, _n_items(table.pred), recalled, _n_items(table.true))
 
 
+@_with_parameters
 def pairwise(
     labels_true: Any,
     labels_pred: Any,
@@ -265,17 +245,7 @@ def pairwise(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -292,6 +262,7 @@ def pairwise(
     return ratios(both, pred, both, true)
 
 
+@_with_parameters
 def conll_score(
     labels_true: Any,
     labels_pred: Any,
@@ -305,17 +276,7 @@ def conll_score(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -332,6 +293,7 @@ def conll_score(
     return (_muc(table).f1 + _b_cubed(table).f1 + _ceaf_e(table).f1) / 3
 
 
+@_with_parameters
 def mitre_loss(
     labels_true: Any,
     labels_pred: Any,
@@ -343,17 +305,7 @@ def mitre_loss(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
@@ -369,6 +321,7 @@ def mitre_loss(
     return 100 * (1 - _muc(overlap(labels_true, labels_pred, groups, sample_weight)).f1)
 
 
+@_with_parameters
 def pair_loss(
     labels_true: Any,
     labels_pred: Any,
@@ -383,17 +336,7 @@ def pair_loss(
 
     Parameters
     ----------
-    labels_true : array-like or mapping, or a list of them
-        The true cluster of each item, for one set or a list of sets. Labels are any hashable
-        values, and are read within each set. Where the two sides differ in their items, give
-        mappings from item to label.
-    labels_pred : array-like or mapping, or a list of them
-        The predicted clusters, in the same layout.
-    groups : array-like of shape (n_items,), default=None
-        The set of each item, for flat rows.
-    sample_weight : array-like, default=None
-        A weight for each set of a list, or for each flat row (equal within a group). Counts are
-        weighted and summed over the sets before they are divided.
+    {parameters}
 
     Returns
     -------
