@@ -3,18 +3,28 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import f1_score
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.estimators._linking import Linker, extend_ids
 from sklearn_lssvm.estimators.base import BaseLatentSSVM, FitInput
 from sklearn_lssvm.metrics import conll_score
 from sklearn_lssvm.problems.forest.edge_features import PAIR_FEATURES, PairFunction
-from sklearn_lssvm.problems.forest.packing import PackedSets, pack_sets
+from sklearn_lssvm.problems.forest.packing import (
+    Clustered,
+    PackedSets,
+    pack_sets,
+    pack_training_sets,
+)
 from sklearn_lssvm.problems.forest.problem import LinkCosts
-from sklearn_lssvm.problems.forest.recipe import Clustered, ForestRecipe
+from sklearn_lssvm.problems.forest.recipe import ForestRecipe
 from sklearn_lssvm.problems.forest.spanning import Graphs
+from sklearn_lssvm.problems.matching.recipe import MatchingRecipe
 from sklearn_lssvm.sets import number_ids
+from sklearn_lssvm.validation.clusters import Truth, are_entities, check_ids, check_truth
+from sklearn_lssvm.validation.graphs import has_pair_features
 from sklearn_lssvm.validation.layouts import Layout
 from sklearn_lssvm.validation.parameters import (
     LARGEST,
@@ -47,8 +57,11 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         Replaces `false_link_cost` for a link whose later item is not new: it is also paired with
         an earlier item of its own cluster. The missed link counts besides, so 0 charges such a
         mix-up once and not twice. That suits coreference, where many mix-ups cannot be avoided.
-    structure : {"forest", "antecedent"}, default="forest"
-        Allow any forest, or let each item link to at most one earlier item.
+        In a matching it is for a link of which either item is paired with a true partner.
+    structure : {"forest", "antecedent", "matching"}, default="forest"
+        Allow any forest; let each item link to at most one earlier item; or, for two tables
+        without duplicates, let each item have at most one link. A matching needs candidate pairs
+        that all run between the tables, as from ``RecordPairs(source=...)``.
     pair_features : {"absdiff", "sqdiff", "product"} or callable, default="absdiff"
         For matrices of items, the features of a pair (a, b): ``abs(a - b)``, ``(a - b)**2`` or
         ``a * b``. A callable gets the earlier and the later items of many pairs as two matrices,
@@ -91,7 +104,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
 
     __module__ = "sklearn_lssvm"
     __metadata_request__fit: ClassVar = {"groups": True}
-    __metadata_request__predict: ClassVar = {"groups": True}
+    __metadata_request__predict: ClassVar = {"groups": True, "known": True}
     __metadata_request__decision_function: ClassVar = {"groups": True}
     __metadata_request__score: ClassVar = {"groups": True}
 
@@ -130,7 +143,9 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         X : list of sets, one set, or matrix of shape (n_rows, n_features)
             The sets.
         y : list of array-like, or array-like
-            Each item's true cluster: any hashable labels, read within each set.
+            Each item's true cluster: any hashable labels, read within each set. An item with a
+            missing label (None, NaN or NA) adds no loss. A :class:`KnownPairs` may take the place
+            of a set's labels. From scattered pairs, the set's other links are guessed first.
         sample_weight : array-like, default=None
             A weight for each set of a list; or for each flat row, equal within a group.
         groups : array-like of shape (n_rows,), default=None
@@ -141,9 +156,11 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         LatentSSVMClusterer
             This clusterer, fitted.
         """
-        return self._fit(X, y, sample_weight, groups)
+        return self._fit(X, y, sample_weight, _groups_of_sets(X, y, groups))
 
-    def predict(self, X: Any, groups: Any = None) -> Ints | list[Ints]:
+    def predict(
+        self, X: Any, groups: Any = None, *, known: Any = None
+    ) -> NDArray[Any] | list[NDArray[Any]]:
         """Cluster each set.
 
         Parameters
@@ -152,20 +169,31 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             The sets.
         groups : array-like of shape (n_rows,), default=None
             The set of each flat row.
+        known : list of array-like, or array-like, default=None
+            The ids that items have already, laid out like `y`, with a missing value for each new
+            item. Known items keep their ids and never merge, and count as earlier than new ones.
+            In a matching, a known item that is paired with another of its id takes no new link.
 
         Returns
         -------
         list of ndarray, or ndarray
             Each item's cluster, numbered from 0 in order of first appearance: within each set of
-            a list, or through all groups of flat rows.
+            a list, or through all groups of flat rows. With `known`, a new item gets the id of the
+            cluster that it joins, and new clusters get the integers above all known ids.
         """
         packed = self._pack(X, groups)
-        layout, clusters = packed.layout, self._clusters(packed)
+        layout = packed.layout
+        if known is None:
+            clusters = self._clusters(packed)
+            if layout.is_list:
+                return [part - part[:1] for part in layout.split(clusters)]
+            return number_ids(clusters[np.argsort(layout.order)], "clusters")
+
+        ids, labels = check_ids(known, layout, "known")
+        trees = packed.graphs.trees(self._linker(packed).around(labels[layout.order]))
         if layout.is_list:
-            return [part - part[:1] for part in layout.split(clusters)]
-        by_row = np.empty_like(clusters)
-        by_row[layout.order] = clusters
-        return number_ids(by_row, "clusters")
+            return list(map(extend_ids, layout.split(trees), ids, layout.split(labels >= 0)))
+        return extend_ids(trees[np.argsort(layout.order)], ids[0], labels >= 0)
 
     def predict_latent(self, X: Any, y: Any = None, groups: Any = None) -> Ints | list[Ints]:
         """Find the links that hold each cluster together.
@@ -185,7 +213,11 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             The earlier and the later item of each link, as indices into its set or the flat rows.
         """
         packed = self._pack(X, groups)
-        links = self._links(packed) if y is None else self._true_links(packed, y)
+        if y is None:
+            links = self._linker(packed).best()
+        else:
+            is_inside = check_truth(y, packed.layout).verdicts(packed.graphs.edges)[1]
+            links = self._linker(packed).spanning(np.flatnonzero(is_inside))
         return _as_given(packed.graphs.select(links), packed.layout)
 
     def decision_function(self, X: Any, groups: Any = None) -> Floats | list[Floats]:
@@ -204,10 +236,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             The scores, in the order of :meth:`candidate_edges`.
         """
         packed = self._pack(X, groups)
-        scores = self._scores(packed)
-        if packed.edge_order is not None:
-            scores[packed.edge_order] = scores.copy()
-        layout = packed.layout
+        scores, layout = packed.as_given(self._scores(packed)), packed.layout
         return layout.split(scores, packed.graphs.edge_ptr) if layout.is_list else scores
 
     def candidate_edges(self, X: Any, groups: Any = None) -> Ints | list[Ints]:
@@ -242,7 +271,8 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         X : list of sets, one set, or matrix of shape (n_rows, n_features)
             The sets.
         y : list of array-like, or array-like
-            Each item's true cluster.
+            Each item's true cluster. Items with a missing label are clustered, but not scored. For
+            :class:`KnownPairs` the result is the F1 over the judged pairs instead.
         sample_weight : array-like, default=None
             A weight for each set of a list; or for each flat row, equal within a group.
         groups : array-like of shape (n_rows,), default=None
@@ -253,32 +283,29 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         float
             From 0 to 1.
         """
-        packed = self._pack(X, groups)
-        layout, cuts = packed.layout, packed.layout.ptr[1:-1]
+        packed = self._pack(X, _groups_of_sets(X, y, groups))
+        layout = packed.layout
         layout.require_groups(self._fitted_with_groups_)
-        return conll_score(
-            np.split(_true_clusters(y, layout), cuts),
-            np.split(self._clusters(packed), cuts),
-            sample_weight=layout.weights(sample_weight, "set"),
-        )
+        truth, weights = check_truth(y, layout), layout.weights(sample_weight, "set")
+        return _score(truth, self._clusters(packed), layout.ptr, weights)
 
     def _recipe(self) -> ForestRecipe:
         wrong = self.false_link_cost if self.wrong_link_cost is None else self.wrong_link_cost
         costs = LinkCosts(float(self.false_link_cost), float(wrong))
-        return ForestRecipe(costs, self._is_antecedent(), self.init, self.fit_intercept)
+        recipe = MatchingRecipe if self.structure == "matching" else ForestRecipe
+        antecedent = self.structure == "antecedent"
+        return recipe(costs, antecedent, self.init, self.fit_intercept, self.C, self.threshold)
 
     def _read(self, data: FitInput) -> Clustered:
-        packed = pack_sets(self, data.X, data.groups, intercept=self.fit_intercept, reset=True)
-        labels = _true_clusters(data.y, packed.layout)
-        weights = packed.layout.weights(data.sample_weight, "set")
-        self._fitted_with_groups_ = packed.layout.is_grouped
-        return Clustered(packed.graphs, packed.features, labels, weights)
+        piece, layout = pack_training_sets(self, data.X, data.y, data.sample_weight, data.groups)
+        self._fitted_with_groups_ = layout.is_grouped
+        return piece
 
     def _check_parameters(self) -> None:
         check_number("false_link_cost", self.false_link_cost, 0, LARGEST)
         if self.wrong_link_cost is not None:
             check_number("wrong_link_cost", self.wrong_link_cost, 0, LARGEST)
-        check_option("structure", self.structure, ("forest", "antecedent"))
+        check_option("structure", self.structure, ("forest", "antecedent", "matching"))
         if not callable(self.pair_features):
             check_option("pair_features, unless it is callable,", self.pair_features, PAIR_FEATURES)
         if self.n_neighbors is not None:
@@ -287,8 +314,9 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         check_option("init", self.init, ("centroid", "chain"))
         check_flag("fit_intercept", self.fit_intercept)
 
-    def _is_antecedent(self) -> bool:
-        return self.structure == "antecedent"
+    def _migrate(self, version: int) -> None:
+        if hasattr(self, "coef_"):
+            self._sigmoid_ = np.full(2, np.nan)
 
     def _flat_weights(self) -> Floats:
         return np.append(self.coef_, self.intercept_) if self.fit_intercept else self.coef_
@@ -296,7 +324,7 @@ class LatentSSVMClusterer(BaseLatentSSVM):
     def _pack(self, X: Any, groups: Any) -> PackedSets:
         check_is_fitted(self)
         self._check_parameters()
-        return pack_sets(self, X, groups, intercept=True, reset=False)
+        return pack_sets(self, X, groups)
 
     def _scores(self, packed: PackedSets) -> Floats:
         if not len(packed.graphs.edges):
@@ -309,30 +337,33 @@ class LatentSSVMClusterer(BaseLatentSSVM):
             )
         return packed.features.scores(weights, self._n_threads())
 
-    def _links(self, packed: PackedSets) -> Ints:
-        return packed.graphs.best_links(
-            self._scores(packed), self._is_antecedent(), self._n_threads(), self.threshold
-        )
-
-    def _true_links(self, packed: PackedSets, y: Any) -> Ints:
-        inside = packed.graphs.edges_inside(_true_clusters(y, packed.layout))
-        links = packed.graphs.select(inside).best_links(
-            self._scores(packed)[inside], self._is_antecedent(), self._n_threads(), -np.inf
-        )
-        return inside[links]
+    def _linker(self, packed: PackedSets) -> Linker:
+        scores = self._scores(packed)
+        return Linker(packed.graphs, scores, self.structure, self.threshold, self._n_threads())
 
     def _clusters(self, packed: PackedSets) -> Ints:
         """Return the packed items' clusters, numbered through in order of first appearance."""
-        return number_ids(packed.graphs.trees(self._links(packed)), "clusters")
+        return number_ids(packed.graphs.trees(self._linker(packed).best()), "clusters")
 
 
-def _true_clusters(y: Any, layout: Layout) -> Ints:
-    """Return a number for each packed item's label, which only has meaning within its set."""
-    labels = layout.label_parts(y, "set")
-    for i, part in enumerate(labels):
-        if not (type(part) is np.ndarray and part.ndim == 1 and part.dtype.kind == "i"):
-            labels[i] = number_ids(part, f"y[{i}]" if layout.is_list else "y")
-    return np.concatenate(labels)[layout.order]
+def _groups_of_sets(X: Any, y: Any, groups: Any) -> Any:
+    """Drop the groups that metadata routing brings along from a splitter of one table."""
+    return None if has_pair_features(X) and are_entities(groups, y) else groups
+
+
+def _score(truth: Truth, clusters: Ints, ptr: Ints, weights: Floats) -> float:
+    if truth.judged.any():
+        if not truth.judged.all():
+            raise ValueError("score takes ids for all sets, or KnownPairs for all, but not a mix.")
+        joined = np.equal(*clusters[truth.pairs.T])
+        weights = weights[np.searchsorted(ptr, truth.pairs[:, 0], "right") - 1]
+        return float(f1_score(truth.same, joined, sample_weight=weights, zero_division=1.0))
+    kept = np.flatnonzero(truth.labels >= 0)
+    if len(clusters) and not len(kept):
+        raise ValueError("Every label in y is missing, so there is nothing to score.")
+    cuts = np.searchsorted(kept, ptr[1:-1])
+    true, predicted = (np.split(labels[kept], cuts) for labels in (truth.labels, clusters))
+    return conll_score(true, predicted, sample_weight=weights)
 
 
 def _as_given(graphs: Graphs, layout: Layout) -> Ints | list[Ints]:

@@ -30,7 +30,8 @@ class Members(Field):
             a, b = self.codes[i], self.codes[j]
             cosine = members.cosine(a, b)
             yield from (signed(a == b), signed(cosine > 0), signed(cosine))
-            yield from map(signed, (trigrams.cosine(a, b), trigrams.containment(a, b)))
+            yield signed(trigrams.cosine(a, b))
+            yield signed(trigrams.containment(a, b))
 
         return compare
 

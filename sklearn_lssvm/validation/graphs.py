@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sklearn_lssvm.sets import PairGraph, is_list_of_sets
+from sklearn_lssvm.validation.clusters import KEEP_GROUPS_FROM_CLUSTERER
 from sklearn_lssvm.validation.layouts import Layout
 from sklearn_lssvm.validation.matrices import (
     as_matrix,
@@ -23,14 +24,17 @@ CheckedSets = tuple[Any, Layout, list[PairGraph] | None]
 
 
 def check_sets_to_cluster(clusterer: Any, X: Any, groups: Any, *, reset: bool) -> CheckedSets:
-    if _has_pair_features(X):
+    if has_pair_features(X):
         if groups is not None:
-            raise ValueError("X is one set of pairs, so groups is not needed. Drop it.")
+            raise ValueError(
+                "X is one set of pairs, so groups is not needed. Drop it. "
+                + KEEP_GROUPS_FROM_CLUSTERER
+            )
         features, layout, graphs = _check_graphs(clusterer, [X], None, reset)
         return features, layout._replace(is_list=False), graphs
     if is_list_of_sets(X) or getattr(X, "ndim", 0) == 4:
         sets = [np.asarray(one_set) if _is_nested_cube(one_set) else one_set for one_set in X]
-        if any(map(_has_pair_features, sets)):
+        if any(map(has_pair_features, sets)):
             return _check_graphs(clusterer, sets, groups, reset)
         items, ptr = check_sets(clusterer, sets, "set", reset=reset)
         return items, Layout.of_list(ptr, groups), None
@@ -53,7 +57,7 @@ def _check_graphs(clusterer: Any, sets: list[Any], groups: Any, reset: bool) -> 
     return features, Layout.of_list(item_ptr, groups), graphs
 
 
-def _has_pair_features(one_set: Any) -> bool:
+def has_pair_features(one_set: Any) -> bool:
     return isinstance(one_set, PairGraph) or getattr(one_set, "ndim", 0) == 3
 
 
@@ -64,7 +68,7 @@ def _is_nested_cube(one_set: Any) -> bool:
 def _as_graph(one_set: Any, i: int) -> PairGraph:
     if isinstance(one_set, PairGraph):
         return one_set
-    if not _has_pair_features(one_set):
+    if not has_pair_features(one_set):
         if np.shape(one_set)[:1] == (0,):
             return PairGraph(0, [], [])
         raise ValueError(

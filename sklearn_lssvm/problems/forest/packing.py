@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
-from sklearn_lssvm._kernels import Ints
+from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.problems.forest.edge_features import (
     EdgeFeatures,
     Edges,
@@ -17,6 +17,7 @@ from sklearn_lssvm.problems.forest.edge_features import (
 from sklearn_lssvm.problems.forest.spanning import Graphs
 from sklearn_lssvm.sets import PairGraph
 from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.validation.clusters import Truth, check_truth, warn_of_minus_one
 from sklearn_lssvm.validation.graphs import call_checked, check_sets_to_cluster, check_size
 from sklearn_lssvm.validation.layouts import Layout
 
@@ -30,13 +31,56 @@ class PackedSets(NamedTuple):
     given: list[PairGraph] | None = None  # the sets, if they came with their edges
     edge_order: Ints | None = None  # the position among those of each packed edge, if it differs
 
+    def as_given(self, values: Any) -> Any:
+        """Put a value for each packed edge into the order in which the edges were given."""
+        if self.edge_order is None:
+            return values
+        given = np.empty_like(values)
+        given[self.edge_order] = values
+        return given
 
-def pack_sets(clusterer: Any, X: Any, groups: Any, *, intercept: bool, reset: bool) -> PackedSets:
-    """Check `X`, in either layout, and pack it."""
-    matrix, layout, given = check_sets_to_cluster(clusterer, X, groups, reset=reset)
+    def edges_as_given(self) -> Ints:
+        """Return the edges in their given order and direction, between rows numbered through."""
+        if self.given is None:
+            return self.layout.order[self.graphs.edges]
+        firsts = zip(self.given, self.layout.ptr, strict=False)
+        return np.vstack([graph.edges + first for graph, first in firsts])
+
+
+class Clustered(NamedTuple):
+    """A piece of packed sets, with what is known of their clusters and each set's weight."""
+
+    graphs: Graphs
+    features: EdgeFeatures
+    truth: Truth
+    weights: Floats
+
+
+def pack_sets(clusterer: Any, X: Any, groups: Any) -> PackedSets:
+    """Check `X`, in either layout, and pack it for a fitted clusterer."""
+    matrix, layout, given = check_sets_to_cluster(clusterer, X, groups, reset=False)
     if given is None:
-        return _pack_items(clusterer, matrix, layout, intercept)
-    return _pack_pairs(given, matrix, layout, intercept)
+        return PackedSets(*_pair_items(clusterer, matrix, layout.ptr, intercept=True), layout)
+    return _pack_pairs(given, matrix, layout, intercept=True)
+
+
+def pack_training_sets(
+    clusterer: Any, X: Any, y: Any, sample_weight: Any, groups: Any
+) -> tuple[Clustered, Layout]:
+    """Check the arguments of `fit`, and pack them."""
+    matrix, layout, given = check_sets_to_cluster(clusterer, X, groups, reset=True)
+    truth, ptr, intercept = check_truth(y, layout), layout.ptr, clusterer.fit_intercept
+    weights = layout.weights(sample_weight, "set")
+    warn_of_minus_one(y, layout)
+    if given is not None:
+        return Clustered(*_pack_pairs(given, matrix, layout, intercept)[:2], truth, weights), layout
+    if truth.labels.min(initial=0) < 0:  # Such items would take the places of useful neighbours.
+        kept = np.flatnonzero(truth.labels >= 0)
+        matrix, ptr = matrix[kept], np.searchsorted(kept, ptr)
+        pairs = np.searchsorted(kept, truth.pairs)
+        truth = Truth(truth.labels[kept], truth.judged[kept], pairs, truth.same)
+    paired = _pair_items(clusterer, matrix, ptr, intercept, truth.pairs)
+    return Clustered(*paired, truth, weights), layout
 
 
 def _pack_pairs(
@@ -52,25 +96,29 @@ def _pack_pairs(
     return PackedSets(Graphs(item_ptr, edge_ptr, edges), rows, layout, given, order)
 
 
-def _pack_items(clusterer: Any, items: Any, layout: Layout, intercept: bool) -> PackedSets:
-    sizes, n_neighbors = np.diff(layout.ptr).astype(float), clusterer.n_neighbors
+def _pair_items(
+    clusterer: Any, items: Any, ptr: Ints, intercept: bool, judged: Any = ()
+) -> tuple[Graphs, EdgeFeatures]:
+    sizes, n_neighbors = np.diff(ptr).astype(float), clusterer.n_neighbors
     n_edges = sizes * np.minimum((sizes - 1) / 2, n_neighbors or np.inf)
     way_out = "Set n_neighbors, for example to 10, so that only close items are paired."
     check_size(n_edges.sum(), "Lower n_neighbors." if n_neighbors else way_out)
 
     if n_neighbors is None or n_neighbors >= sizes.max(initial=0) - 1:
-        edges = _all_pairs(layout.ptr)
+        edges = _all_pairs(ptr)
     else:
-        sets = (items[a:b] for a, b in pairwise(layout.ptr))
+        sets = (items[a:b] for a, b in pairwise(ptr))
         pairs = [_near_pairs(one, n_neighbors, clusterer.n_jobs) for one in sets]
-        edges = _number_through(pairs, layout.ptr)
-    edge_ptr = np.searchsorted(edges[:, 0], layout.ptr.astype(np.int32))
+        edges = _number_through(pairs, ptr)
+        if len(judged):
+            edges = np.unique(np.vstack([edges, np.sort(judged)]), axis=0).astype(np.int32)
+    edge_ptr = np.searchsorted(edges[:, 0], ptr.astype(np.int32))
     pair = clusterer.pair_features
     pair = partial(call_checked, pair) if callable(pair) else pair
     features: EdgeFeatures = Rows.of(np.empty((0, 0)))
     if len(edges):
         features = item_pairs(items, edges, pair, intercept)
-    return PackedSets(Graphs(layout.ptr, edge_ptr, edges), features, layout)
+    return Graphs(ptr, edge_ptr, edges), features
 
 
 def _all_pairs(item_ptr: Ints) -> Edges:

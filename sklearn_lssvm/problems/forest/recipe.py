@@ -1,25 +1,18 @@
-"""From clustered sets to the forest problem."""
+"""From sets with what is known of their clusters to the forest problem."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.problems.forest.edge_features import EdgeFeatures
+from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.problems.forest import calibration, guessing
+from sklearn_lssvm.problems.forest.edge_features import select_edges
+from sklearn_lssvm.problems.forest.packing import Clustered
 from sklearn_lssvm.problems.forest.problem import ForestProblem, LinkCosts
-from sklearn_lssvm.problems.forest.spanning import Graphs
 from sklearn_lssvm.problems.recipe import Recipe
 from sklearn_lssvm.solver import Pieces, Planes, Solution
-
-
-class Clustered(NamedTuple):
-    """A piece of packed sets, with each item's cluster within its set and each set's weight."""
-
-    graphs: Graphs
-    features: EdgeFeatures
-    labels: Ints
-    weights: Floats
+from sklearn_lssvm.validation.clusters import KEEP_GROUPS_FROM_CLUSTERER
 
 
 @dataclass
@@ -28,38 +21,98 @@ class ForestRecipe(Recipe):
     antecedent: bool
     init: str
     intercept: bool
+    C: float
+    threshold: float
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
-        has_true_pairs, has_rival_clusters = np.any(data.gather(_kinds_of_pair), axis=0)
+        has_true_pairs, has_rivals, is_judged = np.any(data.gather(_kinds_of_pair), axis=0)
         if not has_true_pairs:
             raise ValueError(
                 "No candidate pair joins two items of a true cluster, so there is only one class "
-                "of pair to learn from. Items of one cluster need the same label in y."
+                "of pair to learn from. Items of one cluster need the same label in y"
+                + (", and the pairs of a KnownPairs must be candidates." if is_judged else ".")
             )
-        if not has_rival_clusters:
+        if not has_rivals:
             raise ValueError(
-                "Every set is a single cluster, so there is only one class of pair to learn from."
+                "No candidate pair is known to differ, so there is only one class of pair to learn "
+                "from. Add some pairs with same=False to the KnownPairs."
+                if is_judged
+                else "Every set is a single cluster, so there is only one class of pair to learn "
+                f"from. {KEEP_GROUPS_FROM_CLUSTERER}"
             )
         return {}
 
     def build(self, data: Pieces) -> Pieces:
+        if any(data.gather(guessing.is_scattered)):
+            classifier = guessing.fit_classifier(data.gather(guessing.known_examples), self.C)
+            data = data if classifier is None else data.derive(guessing.guess_clusters, *classifier)
         return data.derive(self._problem)
 
     def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
-        return problems.planes(ForestProblem.start, rng, attempt)
+        return problems.planes(_start, rng, attempt)
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
-        if self.intercept:
-            return {"coef_": solution.weights[:-1], "intercept_": float(solution.weights[-1])}
-        return {"coef_": solution.weights, "intercept_": 0.0}
+        weights = solution.weights
+        samples = zip(*problems.gather(_scored_sample, weights), strict=True)
+        return {
+            "coef_": weights[:-1] if self.intercept else weights,
+            "intercept_": float(weights[-1]) if self.intercept else 0.0,
+            "_sigmoid_": calibration.fit_sigmoid(*map(np.concatenate, samples)),
+        }
+
+    def diagnose(self, problems: Pieces, solution: Solution) -> str | None:
+        if max(problems.gather(_highest_score, solution.weights)) > min(self.threshold, 0):
+            return None
+        return (
+            "The model links no pair of its training data, so every item will be a cluster of its "
+            "own. Most likely even the most alike pairs are more often false than true. Lower "
+            "false_link_cost, raise C, or add features that tell the pairs apart. If items of an "
+            "unknown cluster were each given an id of their own, label them None instead."
+        )
 
     def _problem(self, piece: Clustered) -> ForestProblem:
-        return ForestProblem(*piece, self.costs, self.antecedent, self.init)
+        return ForestProblem(*known_part(piece), self.costs, self.antecedent, self.init)
 
 
-def _kinds_of_pair(piece: Clustered) -> tuple[bool, bool]:
-    """Tell whether sets of positive weight have an edge inside a cluster, and two clusters."""
-    graphs, _, labels, weights = piece
+def known_part(piece: Clustered) -> tuple[Any, Any, Any, Floats]:
+    """Return the graphs, features, labels and weights, without the edges that are not known."""
+    graphs, features, truth, weights = piece
+    if truth.judged.any() or truth.labels.min(initial=0) < 0:
+        is_known = truth.verdicts(graphs.edges)[0]
+        if not is_known.all():
+            known = np.flatnonzero(is_known)
+            graphs, features = graphs.select(known), select_edges(features, known)
+    return graphs, features, truth.labels, weights
+
+
+def _kinds_of_pair(piece: Clustered) -> tuple[Any, Any, Any]:
+    """Tell whether sets of positive weight have a true edge, two clusters, and judged pairs."""
+    graphs, _, truth, weights = piece
     owner = np.repeat(np.arange(len(weights)), np.diff(graphs.item_ptr))
-    linked = owner[graphs.edges[graphs.edges_inside(labels), 1]]
-    return weights[linked].any(), weights[owner[labels != labels[graphs.item_ptr[owner]]]].any()
+    is_known, is_inside = truth.verdicts(graphs.edges)
+    counts = weights[owner] > 0
+    with_id = np.flatnonzero(counts & ~truth.judged & (truth.labels >= 0))
+    has_two_ids = (np.diff(truth.labels[with_id]) != 0) & (np.diff(owner[with_id]) == 0)
+    has_rivals = has_two_ids.any() or counts[graphs.edges[is_known & ~is_inside, 1]].any()
+    return counts[graphs.edges[is_inside, 1]].any(), has_rivals, truth.judged.any()
+
+
+def _start(problem: ForestProblem, rng: np.random.Generator, attempt: int) -> Planes:
+    return problem.start(rng, attempt)
+
+
+def _scored_sample(problem: ForestProblem, weights: Floats) -> tuple[Floats, Any, Floats]:
+    """Return the scores of some pairs, whether each is true, and how many it stands for."""
+    if not len(problem.graphs.edges):
+        return np.empty(0), np.empty(0, bool), np.empty(0)
+    same = np.zeros(len(problem.graphs.edges), bool)
+    same[problem._inside] = True
+    counts = (problem.sample_weight > 0)[problem._part[problem.graphs.edges[:, 1]]]
+    chosen, factors = calibration.thin_out(same, counts, calibration.MOST_PAIRS)
+    return select_edges(problem.features, chosen).scores(weights, 1), same[chosen], factors
+
+
+def _highest_score(problem: ForestProblem, weights: Floats) -> float:
+    if not len(problem.graphs.edges):
+        return -np.inf
+    return problem.features.scores(weights, problem.n_threads).max()

@@ -1,0 +1,1 @@
+"""Linking two tables one to one, whose hidden part is a matching."""
