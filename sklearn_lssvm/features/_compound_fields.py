@@ -23,7 +23,7 @@ class Members(Field):
 
     def comparison(self, counted: NDArray[np.bool_], scale: float) -> Comparison:
         counts = self._counts(counted)
-        members = Terms(mark_terms(map(str.split, self.distinct)), counts)
+        members = Terms(mark_terms(map(str.split, self.distinct), sort=True), counts)
         trigrams = Terms(mark_trigrams(self.distinct), counts)
 
         def compare(i: Indices, j: Indices) -> Iterator[Floats]:

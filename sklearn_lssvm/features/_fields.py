@@ -23,8 +23,8 @@ Comparison = Callable[[Indices, Indices], Iterator[NDArray[Any]]]
 
 # Edit distance is quadratic in the length, so it reads only the start of a long text.
 _MAX_EDIT_LENGTH = 256
-_PAIRS_PER_CHUNK = 2**15
-_DIGITS = re.compile(r"\d+")
+_PAIRS_PER_CHUNK = 2**13
+_DIGITS = re.compile("[0-9]+")
 
 
 class Field:
@@ -105,7 +105,7 @@ class Text(Field):
     def comparison(self, counted: NDArray[np.bool_], scale: float) -> Comparison:
         counts = self._counts(counted)
         trigrams = Terms(self.trigrams, counts)
-        words = Terms(mark_terms(map(str.split, self.distinct)), counts)
+        words = Terms(mark_terms(map(str.split, self.distinct), sort=True), counts)
         digits = Terms(mark_terms(map(_digit_runs, self.distinct)))
         has_digits = np.diff(digits.marks.indptr) > 0
 

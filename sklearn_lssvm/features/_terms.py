@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,8 @@ Indices = NDArray[np.integer]
 Singles = NDArray[np.float32]
 
 _BITS_PER_CHARACTER = 21
+_FETCHED = 64
+_ENTRIES_PER_LINE = 16
 
 
 def mark_trigrams(texts: Iterable[str]) -> sp.csr_array:
@@ -29,17 +30,20 @@ def mark_trigrams(texts: Iterable[str]) -> sp.csr_array:
     for following in (characters[1:-1], characters[2:]):
         keys <<= _BITS_PER_CHARACTER
         keys |= following[is_middle]
-    return _mark(keys, [len(text) - text.count(" ") for text in texts])
+    return _mark(keys, [len(text) - text.count(" ") for text in texts], sort=True)
 
 
-def mark_terms(term_lists: Iterable[list[str]]) -> sp.csr_array:
+def mark_terms(term_lists: Iterable[list[str]], *, sort: bool = False) -> sp.csr_array:
     """Mark the terms of each list, in a matrix of shape (n, terms)."""
-    lists = list(term_lists)
-    return _mark(np.fromiter(chain.from_iterable(lists), object), list(map(len, lists)))
+    terms, lengths = [], []
+    for one_list in term_lists:
+        terms += one_list
+        lengths.append(len(one_list))
+    return _mark(np.fromiter(terms, object, len(terms)), lengths, sort)
 
 
-def _mark(terms: NDArray[Any], lengths: list[int]) -> sp.csr_array:
-    columns, distinct = require("pandas", extra="records").factorize(terms, sort=True)
+def _mark(terms: NDArray[Any], lengths: list[int], sort: bool) -> sp.csr_array:
+    columns, distinct = require("pandas", extra="records").factorize(terms, sort=sort)
     ptr = np.cumsum([0, *lengths], dtype=np.int32 if len(terms) < 2**31 else np.int64)
     entries = np.ones(len(terms), bool), columns.astype(np.int32), ptr
     marks = sp.csr_array(entries, shape=(len(lengths), max(len(distinct), 1)))
@@ -61,6 +65,7 @@ class Terms:
         if counts is not None:
             frequency = (counts.astype(float) @ marks).astype(np.float32)
             self.weights += np.log(np.float32(1 + counts.sum()) / (1 + frequency))
+        self._held = np.zeros(len(self.weights), np.float32)
         entries = self.weights[marks.indices], marks.indices, marks.indptr
         self.vectors = sp.csr_array(entries, shape=marks.shape)
         if counts is not None:
@@ -89,9 +94,9 @@ class Terms:
             i, left, j, right = j, right, i, left
         rows = frozen(self.marks.indptr, np.int64), frozen(self.marks.indices, np.int32)
         sides = frozen(i, np.int64), frozen(left), frozen(j, np.int64), frozen(right)
-        out, held = np.empty(len(i), np.float32), np.zeros(len(self.weights), np.float32)
+        out = np.empty(len(i), np.float32)
         unit = self.marks.nnz / self.marks.shape[0]
-        run_in_ranges(_row_products, len(i), unit, 1, *rows, *sides, held, out)
+        run_in_ranges(_row_products, len(i), unit, 1, *rows, *sides, self._held, out)
         return out
 
 
@@ -113,6 +118,10 @@ def _row_products(
     `held` (terms,) is zero but for row i, which a run of equal i reuses.
     """
     for e in range(begin, end):
+        if e % _FETCHED == 0:  # Loads that wait for nothing overlap their misses of the cache.
+            for later in range(e, min(e + _FETCHED, end)):
+                for k in range(ptr[j[later]], ptr[j[later] + 1], _ENTRIES_PER_LINE):
+                    out[later] = terms[k] + right[k]
         if e == begin or i[e] != i[e - 1]:
             for k in range(ptr[i[e]], ptr[i[e] + 1]):
                 held[terms[k]] = left[k]
