@@ -94,7 +94,7 @@ class Blocking:
             if reach := min(_RIVALS_SOUGHT, len(targets) - (not self._by_source)):
                 nearest = self._search.nearest(queries, targets, reach).ravel()
                 queries = np.repeat(queries, reach)
-                is_alike = self._search.trigrams.cosine(queries, nearest) >= FITS
+                is_alike = self._search.trigrams.products(queries, nearest) >= FITS
                 yield from self._to_rows(queries[is_alike], nearest[is_alike, None])
 
     def _sides(self, seeking: Mask, sought: Mask) -> Iterator[tuple[Indices, Indices]]:

@@ -28,10 +28,10 @@ class Members(Field):
 
         def compare(i: Indices, j: Indices) -> Iterator[Floats]:
             a, b = self.codes[i], self.codes[j]
-            cosine = members.cosine(a, b)
+            cosine = members.products(a, b)
             yield from (signed(a == b), signed(cosine > 0), signed(cosine))
-            yield signed(trigrams.cosine(a, b))
-            yield signed(trigrams.containment(a, b))
+            cosine = trigrams.products(a, b)
+            yield from (signed(cosine), signed(trigrams.containment(a, b, cosine)))
 
         return compare
 

@@ -107,16 +107,19 @@ class Text(Field):
         trigrams = Terms(self.trigrams, counts)
         words = Terms(mark_terms(map(str.split, self.distinct), sort=True), counts)
         digits = Terms(mark_terms(map(_digit_runs, self.distinct)))
-        has_digits = np.diff(digits.marks.indptr) > 0
+        n_runs = np.diff(digits.marks.indptr)
 
         def compare(i: Indices, j: Indices) -> Iterator[Floats]:
             a, b = self.codes[i], self.codes[j]
             yield signed(a == b)
-            yield signed(trigrams.cosine(a, b))
-            yield signed(words.cosine(a, b))
-            yield signed(words.containment(a, b))
+            yield signed(trigrams.products(a, b))
+            cosines = words.products(a, b)
+            yield signed(cosines)
+            yield signed(words.containment(a, b, cosines))
             yield self._edit("Indel", i, j)
-            yield signed(digits.containment(a, b)) * (has_digits[a] & has_digits[b])
+            fewer = np.minimum(n_runs[a], n_runs[b])
+            shared = digits.products(a, b) if fewer.any() else fewer
+            yield signed(shared / np.maximum(fewer, 1.0)) * (fewer > 0)
 
         return compare
 

@@ -54,7 +54,9 @@ class TextSearch:
         found = []
         for chunk in np.split(queries, range(_ROWS_PER_CHUNK, len(queries), _ROWS_PER_CHUNK)):
             shortlist = index.best(chunk, max(min(_SHORTLIST * k, len(targets) - 1), k))
-            cosines = self.trigrams.cosine(np.repeat(chunk, shortlist.shape[1]), shortlist.ravel())
+            cosines = self.trigrams.products(
+                np.repeat(chunk, shortlist.shape[1]), shortlist.ravel()
+            )
             order = np.argsort(-cosines.reshape(shortlist.shape), axis=1, kind="stable")
             found.append(np.take_along_axis(shortlist, order[:, :k], axis=1))
         return np.vstack(found)

@@ -78,7 +78,8 @@ class Terms:
         totals = np.maximum(squares @ np.ones(squares.shape[1]), 1e-12)
         return squares.data, np.ones_like(squares.data), totals
 
-    def cosine(self, i: Indices, j: Indices) -> Singles:
+    def products(self, i: Indices, j: Indices) -> Singles:
+        """Return the cosine of each pair of texts or, without `counts`, their shared terms."""
         return self._products(i, self.vectors.data, j, self.vectors.data)
 
     def share(self, i: Indices, j: Indices) -> Floats:
@@ -86,8 +87,11 @@ class Terms:
         squares, ones, totals = self._squares
         return self._products(i, squares, j, ones) / totals[i]
 
-    def containment(self, i: Indices, j: Indices) -> Floats:
-        return np.maximum(self.share(i, j), self.share(j, i))
+    def containment(self, i: Indices, j: Indices, cosines: Singles) -> Floats:
+        """Return the larger `share` of each pair, which is 0 where its cosine is."""
+        shares, some = np.zeros(len(i)), np.flatnonzero(cosines)
+        shares[some] = np.maximum(self.share(i[some], j[some]), self.share(j[some], i[some]))
+        return shares
 
     def _products(self, i: Indices, left: Singles, j: Indices, right: Singles) -> Singles:
         if np.count_nonzero(np.diff(i)) > np.count_nonzero(np.diff(j)):
