@@ -112,11 +112,16 @@ def _check_links(links: ArrayLike, n_items: int) -> NDArray[np.int64]:
 def _captions(names: Any, n_items: int) -> list[str]:
     if isinstance(names, str):
         raise ValueError("names must be a sequence with a name for each item, got one string.")
-    lines = [" ".join(str(name).split()) for name in (range(n_items) if names is None else names)]
+    lines = [one_line(name) for name in (range(n_items) if names is None else names)]
     if len(lines) != n_items:
         raise ValueError(f"names has {len(lines)} entries, but labels has {n_items}.")
-    limit = _MAX_NAME_LENGTH
-    return [line if len(line) <= limit else line[: limit - 1] + "…" for line in lines]
+    return lines
+
+
+def one_line(value: Any) -> str:
+    """Write a value on one line of bounded length."""
+    line = " ".join(str(value).split())
+    return line if len(line) <= _MAX_NAME_LENGTH else line[: _MAX_NAME_LENGTH - 1] + "…"
 
 
 def _place_items(clusters: np.ndarray, captions: list[str]) -> tuple[np.ndarray, float, float]:

@@ -1,6 +1,6 @@
 """Labels on pairs of items, in place of a cluster for each item."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import scipy.sparse as sp
@@ -66,16 +66,12 @@ class KnownPairs(Versioned):
     def __repr__(self) -> str:
         return f"KnownPairs(n_same={self.same.sum()}, n_different={(~self.same).sum()})"
 
-    def __len__(self) -> int:
-        # Cross-validation asks this of y before it cuts it, which would scramble the positions.
+    def __array__(self, dtype: Any = None, copy: Any = None) -> NoReturn:
+        # Cross-validation asks this of y before it cuts it.
         raise ValueError(
             "KnownPairs has no entry for each row, so it cannot be split with the rows. For "
-            "cross-validation pass a list of sets, with a KnownPairs for each. To count its pairs, "
-            "use len(known.pairs)."
+            "cross-validation pass a list of sets, with a KnownPairs for each."
         )
-
-    def __bool__(self) -> bool:
-        return True
 
 
 def pairs_within(known: KnownPairs, n_items: int, name: str) -> NDArray[np.int64]:

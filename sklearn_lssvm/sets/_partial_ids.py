@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm.sets._groups import _is_missing, number_ids
+from sklearn_lssvm.sets._known_pairs import KnownPairs
 
 
 def id_vector(ids: Any) -> Any:
     """Turn a Series into an array without rounding its integers, as a missing one would."""
     if hasattr(ids, "to_list"):
         return np.fromiter(ids.to_list(), object)
-    return np.asarray(ids) if hasattr(ids, "__array__") else ids
+    return np.asarray(ids) if hasattr(ids, "__array__") and not isinstance(ids, KnownPairs) else ids
 
 
 def number_partial_ids(ids: Any, name: str) -> NDArray[np.int64]:

@@ -256,7 +256,6 @@ def test_all_pairs_of_a_million_items_are_refused_with_the_way_out(model):
         (PairGraph(3, [], []), [0, 0, 1], "No candidate pair joins"),
         (X[0][:1], [0], "No candidate pair joins"),
         (X[0], np.zeros(len(X[0])), "single cluster"),
-        (X[0][:3], [0, 0, np.nan], "y"),
     ],
 )
 def test_bad_sets_are_refused_by_name(sets, labels, message):

@@ -1,9 +1,11 @@
 import pickle
 
+import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn import config_context
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 
 from sklearn_lssvm import LatentSSVMClusterer
@@ -51,3 +53,26 @@ def test_set_output_leaves_the_graphs_as_they_are(container):
     mentions = make_pipeline(MentionPairs(), LatentSSVMClusterer()).set_output(transform=container)
     with config_context(transform_output=container):
         assert mentions.fit(document, [0, 1, 0, 1]).predict(document).tolist() == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_one_table_is_searched_by_entity_with_and_without_routing(routing, frame):
+    table, labels = people(40)
+    pipeline = make_pipeline(RecordPairs(), LatentSSVMClusterer())
+    grid = {"recordpairs__fields": [["town", "age"], ["name"]]}
+    search = GridSearchCV(pipeline, grid, cv=GroupKFold(2), error_score="raise")
+    with config_context(enable_metadata_routing=routing):
+        search.fit(frame(table.to_dict("list")), labels, groups=labels)
+    assert (search.best_params_, search.best_score_) == ({"recordpairs__fields": ["name"]}, 1)
+
+
+def test_other_groups_on_one_table_give_the_lines_that_keep_them_for_the_splitter():
+    table, labels = people(40)
+    with config_context(enable_metadata_routing=True):
+        clusterer = LatentSSVMClusterer()
+        search = GridSearchCV(make_pipeline(RecordPairs(), clusterer), {}, cv=GroupKFold(2))
+        with pytest.raises(ValueError, match=r"set_fit_request\(groups=False\)"):
+            search.fit(table, labels, groups=labels % 4)
+        clusterer.set_fit_request(groups=False).set_score_request(groups=False)
+        assert search.fit(table, labels, groups=labels % 4).best_score_ == 1
