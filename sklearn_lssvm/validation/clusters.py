@@ -160,7 +160,7 @@ def without_unknown(y: Any, *others: Any) -> list[Any]:
     if is_list_of_sets(y, of_labels=True):
         sets = [without_unknown(*one) for one in zip(y, others[0], strict=True)]
         return [*map(list, zip(*sets, strict=True)), *others[1:]]
-    if isinstance(y, KnownPairs):
+    if any(isinstance(part, KnownPairs) for part in (y if isinstance(y, list) else [y])):
         raise ValueError("A clustering scorer needs ids. With KnownPairs, use the model's score.")
     labels = number_partial_ids(y, "y")
     if labels.min(initial=0) >= 0:
