@@ -120,9 +120,10 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
             run = train(problem, partial(recipe.start, problems), settings, seed, progress.monitors)
         progress.finish(run.solution)
 
-        state, is_inexact = fitted_state(run.solution), warn_of_inexact_inference(run)
-        warn_of_limit(type(self).__name__, run, is_inexact=is_inexact)
-        if not is_inexact and (diagnosis := recipe.diagnose(problems, run.solution)):
+        state = fitted_state(run.solution)
+        is_faulty = recipe.is_exact and warn_of_inexact_inference(run)
+        warn_of_limit(type(self).__name__, run, is_inexact=is_faulty or not recipe.is_exact)
+        if not is_faulty and (diagnosis := recipe.diagnose(problems, run.solution)):
             warn(diagnosis)
         self._forget()
         self.__dict__.update(state)
@@ -190,7 +191,8 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         model = copy.copy(self)
         model._publish(recipe.report(problems, replace(solution, weights=solution.weights.copy())))
         model.objective_, model.objective_curve_ = solution.objective, np.array(solution.curve)
-        model.dual_gap_, model.n_iter_ = solution.gap, len(solution.curve)
+        model.dual_gap_ = solution.gap if recipe.is_exact else float("nan")
+        model.n_iter_ = len(solution.curve)
         return model._state()
 
     def __getstate__(self) -> dict[str, Any]:

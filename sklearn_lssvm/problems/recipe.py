@@ -14,6 +14,8 @@ class Recipe(ABC):
 
     #: For a warm start on the very same data, the last fit's problem.
     last_problem: Any = None
+    #: Whether the inferences find true maxima, without which the duality gap certifies nothing.
+    is_exact: bool = True
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
         """Check what only all the data can show, and return the fitted attributes that it gives."""

@@ -130,6 +130,10 @@ class NSlack:
             qp.maximise(_QP_SHARE * max(best - dual, self._tightened(tol, dual) * best))
             query = self.weights + self._reach * (qp.weights - self.weights)
             primal, augmented = self._cut(query)
+            if self.inexact_on:  # Newer planes may show that the best weights were flattered.
+                held = qp.store.values(self.weights, self.problem.n_threads)[1]
+                self._augmented = np.maximum(self._augmented, held)
+                best = self.objective(truth)
             self._adapt_reach(improved=primal < best)
             if primal < best:
                 best, self.weights, self._augmented = primal, query, augmented
