@@ -14,12 +14,13 @@ from sklearn_lssvm.estimators.latents.bags import Bags
 from sklearn_lssvm.estimators.latents.motif import Motif
 from sklearn_lssvm.estimators.latents.subclasses import Subclasses
 from sklearn_lssvm.estimators.ranker import LatentSSVMRanker
+from sklearn_lssvm.estimators.tagger import LatentSSVMTagger
 from sklearn_lssvm.problems.user.audit import check_problem
 from sklearn_lssvm.problems.user.definition import LatentProblem
 from sklearn_lssvm.sets import KnownPairs, PairGraph, PerSet, split_by_group
 
 if TYPE_CHECKING:
-    from sklearn_lssvm import datasets, distributed, features, io, metrics, plot
+    from sklearn_lssvm import datasets, distributed, features, io, metrics, motifs, plot
 
 __version__ = "0.1.0"
 
@@ -31,6 +32,7 @@ __all__ = [
     "LatentSSVMClassifier",
     "LatentSSVMClusterer",
     "LatentSSVMRanker",
+    "LatentSSVMTagger",
     "Motif",
     "PairGraph",
     "PerSet",
@@ -41,6 +43,7 @@ __all__ = [
     "features",
     "io",
     "metrics",
+    "motifs",
     "plot",
     "split_by_group",
 ]

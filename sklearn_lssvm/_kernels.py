@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._numba_hooks import NO_C_ENTRY, NO_PYTHON_ENTRY, NO_REFERENCE_COUNTS, key_cache
+from sklearn_lssvm._parallel import checkpoint, n_workers
 from sklearn_lssvm._source import source_key
 
 Floats = NDArray[np.float64]
@@ -76,7 +77,7 @@ def inner(left: Floats, right: Floats) -> float:
 
 def n_threads(n_jobs: int | None) -> int:
     """Return how many threads `n_jobs` allows on this machine."""
-    if n_jobs is None or n_jobs == 1:
+    if (n_jobs := n_workers(n_jobs)) == 1:
         return 1
     n_cores = joblib.cpu_count()
     return min(n_jobs, n_cores) if n_jobs > 0 else max(n_cores + 1 + n_jobs, 1)
@@ -91,6 +92,7 @@ def run_in_ranges(
     which sample i costs ``unit * (work[i + 1] - work[i])``. `function` writes each sample's
     result to a place of its own, so that results cannot depend on `n_threads`.
     """
+    checkpoint()
     n_samples, n_units = (work, work) if isinstance(work, int) else (len(work) - 1, int(work[-1]))
     total = n_units * unit
     share = total / (_RANGES_PER_THREAD * n_threads) if n_threads > 1 else total
@@ -106,6 +108,7 @@ def run_in_ranges(
     if n_threads == 1:
         for begin, end in ranges:
             function(begin, end, *args)
+            checkpoint()
         return
 
     pool = ThreadPoolExecutor(n_threads)

@@ -12,7 +12,7 @@ import sklearn_lssvm
 ROOT = Path(__file__).parents[1]
 SNIPPET = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("docs/benchmarks/*.md")]
-MODULES = ["datasets", "distributed", "features", "io", "metrics", "plot"]
+MODULES = ["datasets", "distributed", "features", "io", "metrics", "motifs", "plot"]
 
 
 @pytest.mark.parametrize(

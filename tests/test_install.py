@@ -89,6 +89,32 @@ def test_processes_that_compile_at_once_leave_a_cache_that_works(python, tmp_pat
     assert outputs == {run(python, "-c", TRAIN, cwd=tmp_path, NUMBA_CACHE_DIR=str(tmp_path))}
 
 
+def test_an_upgrade_that_changes_only_an_inlined_function_runs_the_new_code(wheel, tmp_path):
+    """pip leaves the old machine code behind, and here even the files' times stay as they were."""
+    script = (
+        "import numpy as np; from sklearn_lssvm.solver import Planes, Rows; "
+        "print(Planes(np.zeros(1), table=Rows.of(np.zeros((1, 1)), intercept=True), row=0)"
+        ".values(np.ones(2))[0])"
+    )
+    python = install(wheel, tmp_path / "environment")
+    assert run(python, "-c", script, cwd=tmp_path, NUMBA_CACHE_DIR="") == "1.0\n"
+    [package] = (tmp_path / "environment").rglob("site-packages/sklearn_lssvm")
+    times = {path: path.stat().st_mtime_ns for path in package.rglob("*.py")}
+
+    later = tmp_path / "later" / wheel.name
+    later.parent.mkdir()
+    with zipfile.ZipFile(wheel) as old, zipfile.ZipFile(later, "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name, old.read(name).replace(b"return constant +", b"return 2 * constant +")
+            )
+    run(python, "-m", "pip", "install", "--force-reinstall", "--no-deps", later, cwd=tmp_path)
+    assert list(package.rglob("*.nbc"))
+    for path, time in times.items():
+        os.utime(path, ns=(time, time))
+    assert run(python, "-c", script, cwd=tmp_path, NUMBA_CACHE_DIR="") == "2.0\n"
+
+
 def test_it_trains_with_nowhere_to_write(python, tmp_path):
     folders = str(python.parents[1]), str(tmp_path)
     script = f"FOLDERS = {folders!r}\n{READ_ONLY}{TRAIN}"

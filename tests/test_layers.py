@@ -15,7 +15,15 @@ PACKAGE = Path(sklearn_lssvm.__file__).parent
 
 # A layer may import only from those before it.
 LAYERS = [
-    {"_extras", "_numba_hooks", "_persistence", "_sklearn_hooks", "_source", "_warnings"},
+    {
+        "_extras",
+        "_numba_hooks",
+        "_parallel",
+        "_persistence",
+        "_sklearn_hooks",
+        "_source",
+        "_warnings",
+    },
     {"_kernels", "_simd"},
     {"solver", "sets"},
     {"validation"},

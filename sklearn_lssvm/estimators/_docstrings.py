@@ -28,9 +28,9 @@ _PARAMETERS = """C : float, default=1.0
 _ATTRIBUTES = """objective_ : float
         J at the fitted weights.
     objective_curve_ : ndarray of shape (n_rounds,)
-        J after each round. It never rises.
+        J after each round. With exact inference it never rises.
     dual_gap_ : float
-        The relative duality gap of the last convex solve.
+        The relative duality gap of the last convex solve; NaN if inference is approximate.
     n_iter_ : int
         The number of CCCP rounds."""
 

@@ -38,15 +38,19 @@ def fingerprint(parameters: dict[str, Any], data: Any) -> str | None:
 
 
 def origin(
-    weights: Floats, recipe: Recipe, n_weights: int, solver: NSlack | None
+    fitted: Any, draft: Any, recipe: Recipe, n_weights: int, solver: NSlack | None
 ) -> NSlack | Floats:
-    """Return the `solver` of this very problem if it stands at the fitted `weights`, or those."""
-    n_weights = len(recipe.to_model(np.zeros(n_weights)))
-    if len(weights) != n_weights:
-        raise ValueError(
-            f"warm_start=True cannot go on from {len(weights)} weights, as this fit has "
-            f"{n_weights}. Keep the features, classes and model the same, or set warm_start=False."
-        )
+    """Return the `solver` of this very problem if it stands at the `fitted` weights, or those."""
+    weights = fitted._flat_weights()
+    before = {"weights": len(weights), **fitted._blocks_of_weights()}
+    now = {"weights": len(recipe.to_model(np.zeros(n_weights))), **draft._blocks_of_weights()}
+    for name in before:
+        if before[name] != now.get(name):
+            raise ValueError(
+                f"warm_start=True cannot go on from {before[name]} {name}, as this fit has "
+                f"{now.get(name, 'none')}. Keep the features, classes and model the same, or set "
+                "warm_start=False."
+            )
     if solver and np.array_equal(recipe.to_model(solver.weights), weights):
         return solver
     return recipe.to_solver(np.array(weights, dtype=np.float64))

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state, get_tags
 
 from sklearn_lssvm._kernels import Floats, n_threads
+from sklearn_lssvm._parallel import n_workers
 from sklearn_lssvm._persistence import Versioned
 from sklearn_lssvm._sklearn_hooks import (
     CallbackSupportMixin,
@@ -35,6 +36,7 @@ from sklearn_lssvm.validation.parameters import (
     check_number,
     check_option,
 )
+from sklearn_lssvm.validation.scales import warn_of_unscaled_columns
 
 _Self = TypeVar("_Self", bound="BaseLatentSSVM")
 
@@ -79,6 +81,12 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         """Return the weights that the fitted attributes were made from."""
         return self.coef_
 
+    def _blocks_of_weights(self) -> dict[str, Any]:
+        """Return the sizes, beside their number, that say what each weight means."""
+        if not hasattr(self, "classes_"):
+            return {}
+        return {"classes": len(self.classes_), "features": getattr(self, "n_features_in_", 0)}
+
     def _fit(self: _Self, *arguments: Any) -> _Self:
         settings, data = self._settings(), FitInput(*arguments)
         if data.y is None:
@@ -112,7 +120,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         fitted_state = partial(draft._fitted_state, recipe, problems)
         progress = Progress(self, fitted_state, n_starts, shown)
         if is_warm:
-            start = origin(self._flat_weights(), recipe, problem.n_weights, solver)
+            start = origin(self, draft, recipe, problem.n_weights, solver)
             self.__dict__.pop("_warm", None)  # An interrupted solver must not be used again.
             run = resume(problem, settings, start, progress.monitors)
         else:
@@ -141,6 +149,9 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
         data, recipe = data.derive(itemgetter(1)), self._recipe()
         recipe.last_problem = last_problem
         self.__dict__.update(recipe.summarise(data))
+        if recipe.typical_rows is not None:
+            names = getattr(self, "feature_names_in_", None)
+            warn_of_unscaled_columns(data.gather(recipe.typical_rows), names)
         return recipe, recipe.build(data)
 
     def _settings(self) -> Settings:
@@ -164,7 +175,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
             n_init=self.n_init,
             self_paced=self.self_paced,
             max_bytes=self.cache_size * 2**20,
-            n_jobs=None if self.n_jobs is None else int(self.n_jobs),
+            n_jobs=n_workers(self.n_jobs),
             in_process=has_callbacks(self),
         )
 

@@ -224,6 +224,10 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         blocks = self._blocks() if self.fit_intercept else self.coef_
         return self.latent_._trained_rows(blocks).ravel()
 
+    def _blocks_of_weights(self) -> dict[str, Any]:
+        latent = self.latent_ if hasattr(self, "latent_") else self._latent()
+        return super()._blocks_of_weights() | {"bases in a site": getattr(latent, "width", 0)}
+
     def _blocks(self) -> Floats:
         return np.column_stack([self.coef_, self.intercept_]).astype(np.float64, copy=False)
 
@@ -233,7 +237,10 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
 
     def _class_scores(self, X: Any) -> Floats:
         samples, _ = self._check_samples(X)
-        return self.latent_._class_scores(samples, self._blocks(), self._n_threads())
+        scores = self.latent_._class_scores(samples, self._blocks(), self._n_threads())
+        if scores.shape[1] != len(self.classes_):
+            raise ValueError(f"coef_ has shape {self.coef_.shape}, which does not fit classes_.")
+        return scores
 
     def _encode(self, y: NDArray[Any]) -> Ints:
         """Return the position of each label in `classes_`."""

@@ -17,6 +17,7 @@ from sklearn_lssvm.io._document import Document
 from sklearn_lssvm.io._fasta import read_fasta
 from sklearn_lssvm.io._letor import read_letor
 from sklearn_lssvm.io._motif_matrices import write_jaspar, write_meme
+from sklearn_lssvm.io._motif_reader import read_motifs
 
 __all__ = [
     "Document",
@@ -24,6 +25,7 @@ __all__ = [
     "read_conll",
     "read_fasta",
     "read_letor",
+    "read_motifs",
     "write_bed",
     "write_conll",
     "write_jaspar",

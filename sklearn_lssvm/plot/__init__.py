@@ -3,5 +3,6 @@
 from sklearn_lssvm.plot._curves import objective_curve, precision_curve
 from sklearn_lssvm.plot._forest import forest
 from sklearn_lssvm.plot._logo import motif_logo
+from sklearn_lssvm.plot._sites import site_positions
 
-__all__ = ["forest", "motif_logo", "objective_curve", "precision_curve"]
+__all__ = ["forest", "motif_logo", "objective_curve", "precision_curve", "site_positions"]

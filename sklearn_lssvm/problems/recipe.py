@@ -16,6 +16,8 @@ class Recipe(ABC):
     last_problem: Any = None
     #: Whether the inferences find true maxima, without which the duality gap certifies nothing.
     is_exact: bool = True
+    #: Where the size of columns matters: a function that gives a sample of a piece's rows.
+    typical_rows: Any = None
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
         """Check what only all the data can show, and return the fitted attributes that it gives."""

@@ -9,14 +9,17 @@ from sklearn_lssvm.sets._groups import (
     split_by_group,
 )
 from sklearn_lssvm.sets._known_pairs import KnownPairs, join_pairs, pairs_within
-from sklearn_lssvm.sets._pair_graph import PairGraph
+from sklearn_lssvm.sets._pair_graph import PairGraph, checked_again
 from sklearn_lssvm.sets._partial_ids import id_vector, number_partial_ids
 from sklearn_lssvm.sets._per_set import PerSet
+from sklearn_lssvm.sets._sparse import checked_csr
 
 __all__ = [
     "KnownPairs",
     "PairGraph",
     "PerSet",
+    "checked_again",
+    "checked_csr",
     "column_names",
     "group_rows",
     "id_vector",

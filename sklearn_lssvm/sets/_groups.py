@@ -8,6 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from sklearn_lssvm.sets._sparse import checked_csr
+
 Indices = NDArray[np.int64]
 
 
@@ -147,14 +149,17 @@ def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, 
     [array([1, 0]), array([1, 0])]
     """
     if sp.issparse(X):
-        X = X.tocsr()
+        X = checked_csr(X, "X")
     elif not hasattr(X, "columns"):
         X = np.asarray(X)
     if not X.shape:
         raise ValueError(f"X must be a matrix with a row for each id in groups, got {X!r:.60}.")
     order, ptr = group_rows(groups, X.shape[0])
     members = [order[start:stop] for start, stop in pairwise(ptr)]
-    X_sets = [getattr(X, "iloc", X)[rows] for rows in members]
+    X_sets = [
+        X.take(rows) if hasattr(X, "columns") and hasattr(X, "take") else X[rows]
+        for rows in members
+    ]
     if y is None:
         return X_sets
     y = label_array(y)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Hashable, Sequence
 from numbers import Integral
 from typing import Any
@@ -11,7 +12,9 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from sklearn_lssvm._persistence import Versioned
+from sklearn_lssvm.sets._frames import column_names
 from sklearn_lssvm.sets._groups import number_ids
+from sklearn_lssvm.sets._sparse import checked_csr
 
 # The key i * n_items + j of a pair has to fit in 64 bits.
 _MAX_ITEMS = 2**31 - 1
@@ -28,7 +31,7 @@ class PairGraph(Versioned):
         The number of items. An item in no edge is a cluster of its own.
     edges : array-like of shape (n_edges, 2)
         The candidate pairs, as item numbers from 0, in any order. (i, j) and (j, i) are the
-        same pair, and may be given once only.
+        same pair, and may be given once only. They are copied.
     features : {array-like, sparse matrix, DataFrame} of shape (n_edges, n_features)
         A row for each edge. Numeric arrays keep their dtype and are not copied.
     feature_names : sequence of str, default=None
@@ -79,8 +82,19 @@ class PairGraph(Versioned):
         self.edges = _check_edges(edges, self.n_items, self.items)
         self.features = _check_features(features, self.edges)
         if feature_names is None:
-            feature_names = getattr(features, "columns", None)
+            feature_names = column_names(features)
         self.feature_names = _check_feature_names(feature_names, self.features.shape[1])
+
+    def __sizeof__(self) -> int:
+        """Count the arrays too, so that Dask knows what a shard of graphs weighs."""
+        features = self.features
+        parts = (
+            [features.data, features.indices, features.indptr]
+            if sp.issparse(features)
+            else [features]
+        )
+        n_bytes = sum(np.asarray(part).nbytes for part in [self.edges, *parts])
+        return super().__sizeof__() + n_bytes + sys.getsizeof(self.items)
 
     def __repr__(self) -> str:
         n_edges, n_features = self.features.shape
@@ -123,7 +137,7 @@ class PairGraph(Versioned):
         """
         if not hasattr(frame, "columns"):
             raise ValueError(f"frame must be a DataFrame of pairs, got {type(frame).__name__}.")
-        columns = list(frame.columns)
+        columns = column_names(frame) or []
         if left == right or columns.count(left) != 1 or columns.count(right) != 1:
             raise ValueError(
                 f"left={left!r} and right={right!r} must each name one column of ids. "
@@ -131,7 +145,8 @@ class PairGraph(Versioned):
             )
         for column in (left, right):
             number_ids(frame[column], f"Column {column!r}")
-        ends = [id_ for pair in zip(frame[left], frame[right], strict=True) for id_ in pair]
+        sides = [_values(frame[column]) for column in (left, right)]
+        ends = [id_ for pair in zip(*sides, strict=True) for id_ in pair]
         items = _distinct_ids(ends) if items is None else list(items)
         names = [column for column in columns if column not in (left, right)]
         return cls(
@@ -141,6 +156,19 @@ class PairGraph(Versioned):
             feature_names=names,
             items=items,
         )
+
+
+def checked_again(graph: PairGraph) -> PairGraph:
+    """Return an equal graph, or refuse one whose attributes were changed and no longer fit."""
+    options = {"feature_names": graph.feature_names, "items": graph.items}
+    try:
+        return PairGraph(graph.n_items, graph.edges, graph.features, **options)
+    except ValueError as error:
+        raise ValueError(f"A PairGraph was changed after it was made, and now: {error}") from None
+
+
+def _values(column: Any) -> list:
+    return column.to_pylist() if hasattr(column, "to_pylist") else list(column)
 
 
 def _distinct_ids(ids: list) -> list:
@@ -190,7 +218,7 @@ def _as_floats(values: np.ndarray) -> NDArray[np.float64]:
 
 
 def _check_edges(edges: ArrayLike, n_items: int, items: list | None) -> NDArray[np.integer]:
-    pairs = np.asarray(edges)
+    pairs = np.array(edges)  # a copy, which the caller cannot change
     if pairs.shape in ((0,), (0, 2)):
         return np.empty((0, 2), dtype=np.int64)
     if pairs.ndim != 2 or pairs.shape[1] != 2:
@@ -230,7 +258,7 @@ def _check_edges(edges: ArrayLike, n_items: int, items: list | None) -> NDArray[
 
 
 def _check_features(features: Any, edges: NDArray[np.integer]) -> Any:
-    features = features if sp.issparse(features) else np.asarray(features)
+    features = checked_csr(features, "features") if sp.issparse(features) else np.asarray(features)
     if features.shape == (0,):
         features = np.empty((0, 0))
     if features.ndim != 2 or features.shape[0] != len(edges):
@@ -238,8 +266,6 @@ def _check_features(features: Any, edges: NDArray[np.integer]) -> Any:
             f"features must have a row for each edge, so shape ({len(edges)}, n_features), "
             f"got {features.shape}."
         )
-    if sp.issparse(features):
-        features = features.tocsr()
     if features.dtype.kind not in "biuf":
         try:
             features = _as_floats(features)

@@ -51,10 +51,6 @@ class StoppingRule:
         """Whether another completion is expected to change the next convex problem anyway."""
         return self._moved and self._rounds_left > 1
 
-    def abandon(self) -> None:
-        """Make the round under way the last. Another thread may call this."""
-        self._rounds_left = 1
-
     def record(
         self, solution: Solution, convex: ConvexSolution, objective: float, *, moved: bool
     ) -> None:

@@ -8,6 +8,7 @@ Plane 0 is the truth. Any feasible α bounds the optimum over all planes, held o
 import numpy as np
 
 from sklearn_lssvm._kernels import MOST_WORK, Floats, Ints, inner
+from sklearn_lssvm._parallel import checkpoint
 from sklearn_lssvm.solver.active_set import Face, sweep_face
 from sklearn_lssvm.solver.block_ascent import sweep_blocks
 from sklearn_lssvm.solver.planes import Planes, mean_size
@@ -113,6 +114,7 @@ class DualQP:
         gaps = np.empty(len(samples))
         store, face, begin = self.store, self._face, 0
         while begin < len(samples):
+            checkpoint()
             part = slice(begin, begin + 1 + int(MOST_WORK / self._visit_work))
             arguments = (samples[part], store.records, store.ptr, self._space, self.weights)
             outputs = (gaps[part], self._zeros, self._scratch)

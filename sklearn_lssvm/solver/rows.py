@@ -77,6 +77,11 @@ class Rows(NamedTuple):
 
         For sparse rows they go side by side, so that an entry finds all k in one cache line.
         """
+        if blocks.shape[-1] != self.width:  # Kernels would read past their end.
+            raise ValueError(
+                f"coef_ has {blocks.shape[-1] - self.intercept} weights in a row, but X has "
+                f"{self.n_columns} features."
+            )
         return frozen(blocks.T if len(self.indices) else blocks, np.float64).reshape(-1)
 
     def sums(self, chosen: Ints, ptr: Ints, factors: Floats | None = None) -> "Rows":

@@ -1,14 +1,15 @@
 """From a problem and settings to the best of several runs of CCCP."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils.parallel import Parallel, delayed
 
 from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm._parallel import in_parallel
 from sklearn_lssvm.solver.cccp import Monitor, Solution, StoppingRule, concave_convex
 from sklearn_lssvm.solver.cutting_planes import NSlack, OneSlack
 from sklearn_lssvm.solver.planes import Planes
@@ -35,7 +36,7 @@ class Settings:
     n_init: int = 1
     self_paced: bool = False
     max_bytes: float = 2**30
-    n_jobs: int | None = None
+    n_jobs: int = 1
     in_process: bool = False  # whether the monitors must stay in this process
 
     @property
@@ -50,12 +51,6 @@ class Run(NamedTuple):
     solver: NSlack
 
 
-class _Plan(NamedTuple):
-    start: Planes
-    is_paced: bool
-    stop: StoppingRule
-
-
 def unmonitored(attempt: int) -> Monitor:
     return Monitor()
 
@@ -67,23 +62,16 @@ def train(
     # Starts are made here, in turn: they may call code that is not safe in threads.
     starts = [start(np.random.default_rng([seed, k]), k) for k in range(settings.n_init)]
     # Pacing leads to another minimum, not always a lower one, so the plain run competes with it.
-    plans = [
-        _Plan(truth, is_paced, StoppingRule(settings.tol, settings.max_iter))
-        for truth, is_paced in product(starts, (False, True) if settings.self_paced else (False,))
-    ]
-    if len(plans) == 1:
-        return _run(problem, settings, plans[0], monitors, 0)
-    runs = Parallel(
-        settings.n_jobs,
+    plans = list(product(starts, (False, True) if settings.self_paced else (False,)))
+    runs = in_parallel(
+        _run,
+        [(problem, settings, *plan, monitors, number) for number, plan in enumerate(plans)],
+        settings.n_jobs if len(plans) > 1 else 1,
         prefer="processes" if problem.holds_gil else "threads",
         require="sharedmem" if settings.in_process else None,
-        return_as="generator",
-    )(delayed(_run)(problem, settings, plan, monitors, k) for k, plan in enumerate(plans))
-    try:
+    )
+    with closing(runs):
         return min(runs, key=lambda run: run.solution.objective)
-    finally:  # Ctrl-C does not reach threads, which would otherwise train on unseen.
-        for plan in plans:
-            plan.stop.abandon()
 
 
 def resume(
@@ -101,10 +89,13 @@ def resume(
     return Run(concave_convex(solver, truth, stop, monitors(0)), solver)
 
 
-def _run(problem: Problem, settings: Settings, plan: _Plan, monitors: Monitors, number: int) -> Run:
-    solver = solver_class(settings, plan.start)(problem, settings.C, settings.max_bytes)
-    truth = self_paced_start(solver, plan.start, settings.C) if plan.is_paced else plan.start
-    return Run(concave_convex(solver, truth, plan.stop, monitors(number)), solver)
+def _run(
+    problem: Problem, settings: Settings, truth: Planes, is_paced: bool, monitors: Monitors, k: int
+) -> Run:
+    solver = solver_class(settings, truth)(problem, settings.C, settings.max_bytes)
+    truth = self_paced_start(solver, truth, settings.C) if is_paced else truth
+    stop = StoppingRule(settings.tol, settings.max_iter)
+    return Run(concave_convex(solver, truth, stop, monitors(k)), solver)
 
 
 def solver_class(settings: Settings, truth: Planes) -> type[NSlack]:

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from sklearn_lssvm._kernels import Ints
-from sklearn_lssvm.sets import column_names
+from sklearn_lssvm.sets import checked_csr, column_names
 from sklearn_lssvm.solver import NATIVE_DTYPES
 from sklearn_lssvm.validation.parameters import LARGEST
 
@@ -19,7 +19,7 @@ def check_rows(estimator: BaseEstimator, X: Any, *, reset: bool) -> Any:
     """Return `X` as a dense or CSR matrix of finite numbers, and note or check its columns."""
     if isinstance(X, list | tuple) and not X:
         raise ValueError("X has no samples: at least one is needed.")
-    matrix = validate_data(estimator, X, reset=reset, **_MATRIX)
+    matrix = validate_data(estimator, checked_csr(X, "X"), reset=reset, **_MATRIX)
     check_values(matrix, "X")
     return matrix
 
@@ -68,7 +68,9 @@ def stack_sets(sets: list[Any], names: list[Any], kind: str) -> tuple[Any, Ints]
 
 def as_matrix(rows: Any, name: str) -> Any:
     """Return one set's rows as a dense or CSR matrix, whose values are not yet checked."""
-    if type(rows) is np.ndarray and rows.ndim == 2 and rows.dtype in NATIVE_DTYPES and rows.size:
+    rows = checked_csr(rows, name)
+    is_plain = type(rows) is np.ndarray or sparse.issparse(rows)
+    if is_plain and rows.ndim == 2 and rows.dtype in NATIVE_DTYPES and all(rows.shape):
         return rows
     try:
         if np.shape(rows)[:1] == (0,):
@@ -85,17 +87,15 @@ def _stack(matrices: list[Any]) -> Any:
     if len(matrices) == 1:
         return matrices[0]
     if any(map(sparse.issparse, matrices)):
-        return sparse.vstack([sparse.csr_array(matrix) for matrix in matrices], format="csr")
+        return sparse.vstack(
+            [m if sparse.issparse(m) else sparse.csr_array(m) for m in matrices], "csr"
+        )
     return np.concatenate(matrices)
 
 
 def check_values(matrix: Any, name: str, ptr: Ints | None = None) -> None:
     """Refuse NaN, infinity and huge values. With `ptr`, name the set that holds the row."""
-    values = matrix
-    if sparse.issparse(matrix):
-        values, columns = matrix.data, matrix.indices
-        if len(columns) and not 0 <= columns.min() <= columns.max() < matrix.shape[1]:
-            raise ValueError(f"The sparse matrix of {name} has a column index out of range.")
+    values = matrix.data[: matrix.nnz] if sparse.issparse(matrix) else matrix
     # The extremes show any bad value, without a mask as large as the matrix.
     if values.dtype.kind != "f" or not values.size:
         return

@@ -13,6 +13,7 @@ from sklearn_lssvm import (
     LatentSSVMClassifier,
     LatentSSVMClusterer,
     LatentSSVMRanker,
+    LatentSSVMTagger,
     Motif,
     datasets,
 )
@@ -32,6 +33,13 @@ class TwoPrototypes(LatentProblem):
 
     def initial_latent(self, x, y_true, rng):
         return int(x[0] > x[1])
+
+
+def sticky_sequences(n=30, seed=0):
+    """Three tags that seldom change, each read through noise."""
+    rng = np.random.default_rng(seed)
+    y = [(rng.integers(3) + np.cumsum(rng.random(m) < 0.15)) % 3 for m in rng.integers(4, 12, n)]
+    return [np.eye(3)[tags] + rng.normal(0, 0.5, (len(tags), 3)) for tags in y], y
 
 
 class Case(NamedTuple):
@@ -69,6 +77,7 @@ def make_case(name, seed=0, **params):
             datasets.make_queries(20, 15, 5, random_state=seed),
             0.7,
         ),
+        "tagger": lambda: (LatentSSVMTagger(2, C=0.1), sticky_sequences(30, seed), 0.8),
         "own": lambda: (
             LatentSSVM(TwoPrototypes()),
             datasets.make_subclasses(80, n_states=2, random_state=seed),
@@ -78,7 +87,7 @@ def make_case(name, seed=0, **params):
     return Case(estimator.set_params(**{"random_state": 0, **params}), X, y, good_score)
 
 
-NAMES = ["subclasses", "bags", "motif", "clusterer", "ranker", "own"]
+NAMES = ["subclasses", "bags", "motif", "clusterer", "ranker", "tagger", "own"]
 every_case = pytest.mark.parametrize("name", NAMES)
 
 

@@ -108,6 +108,15 @@ def test_a_warm_start_refuses_a_model_of_another_size():
         estimator.fit(X, y).set_params(latent__n_states=2).fit(X, y)
 
 
+def test_a_warm_start_refuses_as_many_weights_that_mean_something_else():
+    estimator, X, y, _ = make_case("subclasses", warm_start=True)
+    with pytest.raises(ValueError, match="cannot go on from 2 classes, as this fit has 3"):
+        estimator.fit(X, y).set_params(latent__n_states=2).fit(X, np.arange(len(y)) % 3)
+    estimator, X, y, _ = make_case("motif", warm_start=True, latent__width=12)
+    with pytest.raises(ValueError, match="cannot go on from 12 bases in a site"):
+        estimator.fit(X, y).set_params(latent__width=6, latent__n_motifs=2).fit(X, y)
+
+
 @pytest.mark.parametrize(
     ("params", "advice"),
     [

@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from dask.sizeof import sizeof
 
+from sklearn_lssvm import LatentSSVMClusterer
 from sklearn_lssvm.sets import PairGraph
 
 PAIRS = pd.DataFrame({"a": ["z", "x"], "near": [True, False], "b": ["y", "y"], "sim": [0.1, 0.8]})
@@ -82,3 +84,37 @@ def test_a_frame_without_rows_gives_singletons():
 def test_a_bad_frame_is_named(frame, options, message):
     with pytest.raises(ValueError, match=message):
         PairGraph.from_frame(frame, **{"left": "a", "right": "b", **options})
+
+
+def test_a_change_to_the_array_of_edges_does_not_reach_the_graph():
+    edges = np.array([(0, 1), (1, 2)])
+    graph = PairGraph(3, edges, [[1.0], [2.0]])
+    edges[0] = 7
+    assert graph.edges.tolist() == [[0, 1], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda graph: setattr(graph, "edges", graph.edges[1:]),
+        lambda graph: setattr(graph, "n_items", 2),
+        lambda graph: setattr(graph, "n_items", -1),
+        lambda graph: setattr(graph, "features", graph.features[:1]),
+        lambda graph: graph.edges.fill(1),
+        lambda graph: graph.edges.__imul__(10**6),
+    ],
+)
+def test_a_graph_that_was_changed_and_no_longer_fits_is_refused(change):
+    graph = PairGraph(3, [(0, 1), (1, 2)], [[1.0], [-1.0]])
+    model = LatentSSVMClusterer(C=10).fit(graph, [0, 0, 1])
+    change(graph)
+    for use in (model.predict, lambda X: model.fit(X, [0, 0, 1])):
+        with pytest.raises(ValueError, match="changed after it was made"):
+            use(graph)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+def test_dask_sees_the_size_of_a_graphs_arrays(form):
+    edges = np.column_stack([np.zeros(1000, int), np.arange(1, 1001)])
+    shard = [PairGraph(1001, edges, form(np.ones((1000, 100))))], [np.zeros(1001)]
+    assert 800_000 < sizeof(shard) < 1_300_000

@@ -1,5 +1,6 @@
 """Bad input gets a ValueError before training; odd input gets the model that plain input does."""
 
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -9,10 +10,19 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.base import clone
 
-from sklearn_lssvm import Bags, LatentSSVMClassifier, LatentSSVMClusterer, LatentSSVMRanker
+from sklearn_lssvm import (
+    Bags,
+    LatentSSVMClassifier,
+    LatentSSVMClusterer,
+    LatentSSVMRanker,
+    LatentSSVMTagger,
+    PairGraph,
+    split_by_group,
+)
 from tests.estimators.cases import every_case, flat, make_case
 
 KINDS = {"bags": "bag", "clusterer": "set", "ranker": "query"}
+STAR = [(0, 1), (0, 2), (0, 3), (0, 4)]
 every_set_case = pytest.mark.parametrize(("name", "kind"), KINDS.items())
 
 
@@ -98,16 +108,108 @@ def test_one_class_is_refused(name, refused):
     refused("one class", estimator, X, [np.ones_like(labels) for labels in y])
 
 
-def test_a_sparse_index_out_of_range_is_refused(refused):
-    estimator, X, y, _ = make_case("subclasses")
-    X = sparse.csr_array(X)
-    X.indices[5] = 99
-    refused("column index out of range", estimator, X, y)
+def broken(matrix, form, fault):
+    matrix = form(matrix)
+    if fault == "short data":
+        matrix.data = matrix.data[:-5]
+    elif matrix.format == "coo":
+        matrix.coords[0][1] = 10**6
+    elif fault == "index":
+        matrix.indices[5] = 999
+    else:
+        matrix.indptr[1] = {"falling": matrix.indptr[2] + 1, "huge": 2**30}[fault]
+    return matrix
 
 
-def test_a_model_too_large_for_memory_is_refused(refused):
-    X = sparse.csr_array(([1.0, 1.0], [0, 1], [0, 1, 2]), shape=(2, 10**9))
-    refused("the limit is", LatentSSVMClassifier(), X, [0, 1])
+@pytest.mark.parametrize("name", ["subclasses", "bags", "clusterer", "ranker", "tagger"])
+@pytest.mark.parametrize("form", [sparse.csr_array, sparse.csc_matrix, sparse.coo_array])
+@pytest.mark.parametrize("fault", ["short data", "index", "falling", "huge"])
+def test_a_broken_sparse_matrix_is_refused_in_fit_and_predict(name, form, fault):
+    estimator, X, y, _ = make_case(name)
+    bad = broken(X, form, fault) if name == "subclasses" else [broken(X[0], form, fault), *X[1:]]
+    with pytest.raises(ValueError, match=r"sparse matrix of (X|\w+ 0) is broken"):
+        estimator.fit(bad, y)
+    with pytest.raises(ValueError, match="is broken"):
+        estimator.fit(X, y).predict(bad)
+
+
+@pytest.mark.parametrize(
+    "use", [lambda X: split_by_group(X, groups=range(4)), lambda X: PairGraph(5, STAR, X)]
+)
+def test_a_broken_sparse_matrix_is_refused_before_it_is_cut_or_kept(use):
+    with pytest.raises(ValueError, match="indptr"):
+        use(broken(np.ones((4, 3)), sparse.csc_array, "huge"))
+
+
+@every_case
+@pytest.mark.parametrize("resize", [lambda w: w[..., :-1], lambda w: np.repeat(w, 2, axis=-1)])
+def test_a_coef_of_another_width_is_refused(name, resize):
+    estimator, X, y, _ = make_case(name, warm_start=True)
+    estimator.coef_ = resize(estimator.fit(X, y).coef_)
+    with pytest.raises(ValueError, match=r"coef_|weights|length"):
+        estimator.predict(X)
+    with pytest.raises(ValueError, match=r"coef_|weights"):
+        estimator.fit(X, y)
+
+
+@pytest.mark.parametrize("name", ["subclasses", "bags", "clusterer", "ranker", "tagger"])
+@pytest.mark.parametrize("library", ["polars", "pyarrow"])
+def test_frames_of_any_library_behave_like_pandas_ones(name, library):
+    make = getattr(pytest.importorskip(library), "DataFrame" if library == "polars" else "table")
+    estimator, X, y, _ = make_case(name)
+
+    def frames(step=1):
+        def frame(rows):
+            return make(dict(list(zip("abcde", rows.T, strict=False))[::step]))
+
+        return frame(X) if name == "subclasses" else [frame(rows) for rows in X]
+
+    expected = flat(clone(estimator).fit(X, y).decision_function(X))
+    assert_allclose(
+        flat(estimator.fit(frames(), y).decision_function(frames())), expected, atol=1e-6
+    )
+    assert estimator.feature_names_in_[:2].tolist() == ["a", "b"]
+    with pytest.raises(ValueError, match="same order"):
+        estimator.predict(frames(-1))
+
+
+@pytest.mark.parametrize("library", ["polars", "pyarrow"])
+def test_groups_and_graphs_are_read_from_frames_of_any_library(library):
+    make = getattr(pytest.importorskip(library), "DataFrame" if library == "polars" else "table")
+    frame = make({"left": ["z", "x", "z"], "right": ["y", "y", "x"], "near": [0.1, 0.8, 0.3]})
+    graph = PairGraph.from_frame(frame)
+    assert (graph.items, graph.edges.tolist()) == (["x", "y", "z"], [[2, 1], [0, 1], [2, 0]])
+    assert PairGraph(4, STAR[:3], frame.select(["near"])).feature_names.tolist() == ["near"]
+    sets, labels = split_by_group(frame, frame["near"], groups=frame["left"])
+    assert [np.asarray(one["near"]).tolist() for one in sets] == [[0.1, 0.3], [0.8]]
+    assert [one.tolist() for one in labels] == [[0.1, 0.3], [0.8]]
+
+
+def wide(n_columns):
+    return sparse.csr_array(([1.0, 1.0, 2.0], [0, 1, 1], [0, 1, 2, 3]), shape=(3, n_columns))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "X", "y"),
+    [
+        (LatentSSVMClassifier(), wide(2**25), [0, 1, 1]),
+        (LatentSSVMClassifier(), wide(2**31 - 1), [0, 1, 1]),
+        (LatentSSVMClassifier(Bags()), [wide(2**31 - 1)] * 2, [0, 1]),
+        (LatentSSVMRanker(), [wide(2**31 - 1)], [[0, 1, 1]]),
+        (LatentSSVMTagger(), [wide(2**31 - 1)], [[0, 1, 1]]),
+        (LatentSSVMClusterer(), [wide(2**31 - 1)], [[0, 1, 1]]),
+        (LatentSSVMClusterer(), PairGraph(3, [(0, 1), (0, 2), (1, 2)], wide(2**31 - 1)), [0, 1, 1]),
+        (LatentSSVMClusterer(), PairGraph(2 * 10**9, [(0, 1)], [[1.0]]), [0, 1]),
+        (LatentSSVMClusterer(), np.zeros((20_000, 1)), np.arange(20_000) % 2),
+    ],
+)
+def test_what_is_too_large_is_refused_before_any_memory_is_spent(estimator, X, y, refused):
+    tracemalloc.start()
+    try:
+        refused("the limit is", estimator, X, y)
+        assert tracemalloc.get_traced_memory()[1] < 2**24
+    finally:
+        tracemalloc.stop()
 
 
 def strided(matrix):

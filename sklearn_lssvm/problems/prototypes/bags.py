@@ -11,6 +11,7 @@ from sklearn_lssvm.problems.prototypes.problem import PrototypeProblem
 from sklearn_lssvm.solver import Pieces, Planes, Rows, Solution
 from sklearn_lssvm.solver.training import Settings, solver_class
 from sklearn_lssvm.validation.labels import class_position
+from sklearn_lssvm.validation.scales import some_rows
 
 _START_COST = 10.0  # C of the start's SVM, for rows whose mean squared norm is 1
 _START_TOL = 1e-3
@@ -26,6 +27,10 @@ class Stacked(NamedTuple):
 @dataclass
 class BagRecipe(ClassRecipe):
     negative_class: Any
+
+    @staticmethod
+    def typical_rows(piece: Labelled) -> Any:
+        return some_rows(piece.samples.instances)
 
     def build(self, data: Pieces) -> Pieces:
         self._negative = None

@@ -14,6 +14,7 @@ from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.problems.classes import ClassRecipe, Labelled
 from sklearn_lssvm.problems.prototypes.problem import PrototypeProblem
 from sklearn_lssvm.solver import Pieces, Planes, Rows, Solution
+from sklearn_lssvm.validation.scales import some_rows
 
 # k-means sees at most this many rows of a class. More would not improve a mere start.
 _ROWS_FOR_CENTRES = 5000
@@ -22,6 +23,10 @@ _ROWS_FOR_CENTRES = 5000
 @dataclass
 class SubclassRecipe(ClassRecipe):
     n_states: int
+
+    @staticmethod
+    def typical_rows(piece: Labelled) -> Any:
+        return some_rows(piece.samples)
 
     def build(self, data: Pieces) -> Pieces:
         owner = np.repeat(np.arange(len(self.classes)), self.n_states)
