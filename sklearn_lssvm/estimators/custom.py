@@ -9,20 +9,24 @@ from sklearn.base import clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm._kernels import Floats, frozen
+from sklearn_lssvm._sklearn_hooks import is_asked_for_a_response
 from sklearn_lssvm.estimators.base import BaseLatentSSVM, FitInput
 from sklearn_lssvm.problems.user.calls import (
     Answer,
     Samples,
+    defines,
     each,
     in_parallel,
     infer,
     loss_of,
+    top_outputs,
     workers_for,
 )
 from sklearn_lssvm.problems.user.definition import LatentProblem, check_samples, checked_clone
 from sklearn_lssvm.problems.user.recipe import UserRecipe
 from sklearn_lssvm.problems.user.vectors import score
+from sklearn_lssvm.validation.parameters import check_integer
 from sklearn_lssvm.validation.weights import check_sample_weight
 
 
@@ -151,8 +155,37 @@ class LatentSSVM(BaseLatentSSVM):
         name = "predict" if y is None else "complete"
         return [h for _, h in self._map(infer, name, self._check_samples(X, y))]
 
+    def predict_top(self, X: Any, n: int) -> list[list[tuple[Any, float]]]:
+        """Find each sample's n best distinct outputs.
+
+        The problem must define `candidates`, or its own ``predict_top(w, x, n)``.
+
+        Parameters
+        ----------
+        X : sequence of length n_samples
+            The inputs.
+        n : int
+            How many outputs to find. A sample may have fewer.
+
+        Returns
+        -------
+        list of list of (y, score)
+            For each sample its outputs, best first, each with its maximum over h of w·Φ(x, y, h).
+        """
+        check_integer("n", n, 1)
+        samples = self._check_samples(X)
+        if not defines(self.problem_, "predict_top", "candidates"):
+            raise ValueError(
+                f"For predict_top, {type(self.problem_).__name__} must define candidates(x) or "
+                "predict_top(w, x, n)."
+            )
+        return self._map(partial(_top_outputs, int(n)), "predict", samples)
+
     def decision_function(self, X: Any) -> Floats:
-        """Score each sample's best answer.
+        """Score each sample's best answer, whichever y that is.
+
+        This is no margin between two labels, so scorers such as ``"roc_auc"`` get an error. For a
+        margin, subtract the two scores of ``predict_top(X, 2)``.
 
         Parameters
         ----------
@@ -164,6 +197,12 @@ class LatentSSVM(BaseLatentSSVM):
         ndarray of shape (n_samples,)
             The maximum over (y, h) of w·Φ(x, y, h).
         """
+        if is_asked_for_a_response():
+            raise ValueError(
+                "LatentSSVM.decision_function is the score of the best answer, whichever label "
+                "wins, and no margin for a ROC curve or a threshold. Write a scorer that ranks by "
+                "[top[1] - top[0] for top in map(dict, model.predict_top(X, 2))]."
+            )
         return np.array(self._map(_best_scores, "predict", self._check_samples(X)))
 
     def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
@@ -226,6 +265,11 @@ def _best_scores(problem: Any, name: str, weights: Floats, samples: Samples) -> 
 
     answers = infer(problem, name, weights, samples)
     return each("joint_feature", best_score, samples.indices, samples.xs, answers)
+
+
+def _top_outputs(n: int, problem: Any, name: str, weights: Floats, samples: Samples) -> list[Any]:
+    find = partial(top_outputs, problem, frozen(weights), n=n)
+    return each("predict_top", find, samples.indices, samples.xs)
 
 
 def _losses(problem: Any, name: str, weights: Floats, samples: Samples) -> list[float]:

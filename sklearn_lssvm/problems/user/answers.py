@@ -1,6 +1,6 @@
 """Comparing outputs y and latent values h, which may be any Python objects."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,28 @@ def same(left: Any, right: Any) -> bool:
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(same, left, right))
     return not isinstance(left, list) and not isinstance(right, list) and bool(left == right)
+
+
+def best_distinct(scored: Iterable[tuple[Any, float]], n: int) -> list[tuple[Any, float]]:
+    """Return the `n` best (y, score), with each y once. Ties keep their order."""
+    best: list[tuple[Any, float]] = []
+    alike: dict[Hashable, list[Any]] = {}
+    for y, score in sorted(scored, key=lambda pair: -pair[1]):
+        others = alike.setdefault(_bucket(y), [])
+        if not any(same(y, other) for other in others):
+            others.append(y)
+            best.append((y, score))
+        if len(best) == n:
+            break
+    return best
+
+
+def _bucket(value: Any) -> Hashable:
+    """Return a key that is equal for outputs that are the `same`, and for few others."""
+    value = _unwrapped(value)
+    if isinstance(value, list):
+        return tuple(map(_bucket, value))
+    return value if isinstance(value, (*_SCALARS, frozenset)) else None
 
 
 def _unwrapped(value: Any) -> Any:

@@ -19,6 +19,7 @@ from sklearn_lssvm.problems.user.definition import (
     LatentProblem,
     check_samples,
     checked_clone,
+    is_exact,
 )
 from sklearn_lssvm.problems.user.length import find_length, listed
 from sklearn_lssvm.problems.user.vectors import Vector, score, stacked
@@ -49,6 +50,9 @@ def check_problem(problem: LatentProblem, X: Any, y: Any, *, random_state: Any =
     a loss that is negative, or not 0 at the truth; a method that changes its arguments; and an
     inference whose answer is not the best. An answer is compared with up to 10,000 `candidates`
     if the problem lists them, and with the answers of all inferences under all the weights.
+
+    With ``exact = False`` an answer need not be the best. But `loss_augmented` must heed the loss:
+    it is a mistake if it always answers as `predict` does, where a better answer is known.
 
     Parameters
     ----------
@@ -94,12 +98,15 @@ def check_problem(problem: LatentProblem, X: Any, y: Any, *, random_state: Any =
     n_trials = max(min(_TRIALS // len(samples), _MOST_ENTRIES // n_weights, 50), len(_SCALES))
     noise = rng.standard_normal(n_weights + 2**16)  # Each w is a stretch of this, which is quick.
     # A fault in Φ or Δ also makes inferences look wrong, so those are blamed last.
-    fault = None
+    fault, echoes = None, not is_exact(problem)
     for i in samples.indices:
         audit = _Audit(problem, copy.deepcopy(samples.part(i, i + 1)), n_weights)
         trials = audit.collect(n_trials, noise, rng)
         fault = fault or next(audit.wrong_answers(trials), None)
-    if fault:
+        echoes = echoes and audit.echoes_predict(trials)
+    if fault and echoes:
+        raise ValueError(f"loss_augmented ignores the loss: it always answers as predict. {fault}")
+    if fault and is_exact(problem):
         raise ValueError(fault)
 
 
@@ -151,6 +158,18 @@ class _Audit:
                 yield from self._compare(name, position, weights, scores, sizes.max())
             if {"predict", "complete"} <= given.keys() and not self.n_listed:
                 yield from self._complete_again(given["predict"], weights, scores, sizes.max())
+
+    def echoes_predict(self, trials: list[_Trial]) -> bool:
+        """Tell whether the user's `loss_augmented` gave the answer of `predict` in every trial."""
+        for _, given in trials:
+            positions = [k for name, k in given.items() if not name.endswith("complete")]
+            names = {name.removeprefix("batch_") for name in given}
+            if not names >= {"predict", "loss_augmented"}:
+                return False
+            first, *others = (self.entries[k].answer for k in positions)
+            if not all(same(first, other) for other in others):
+                return False
+        return True
 
     def _list_candidates(self) -> None:
         def first_candidates(x: Any) -> list[Answer]:

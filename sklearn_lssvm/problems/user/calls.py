@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
 from sklearn_lssvm._kernels import Floats, frozen
+from sklearn_lssvm.problems.user.answers import best_distinct
 from sklearn_lssvm.validation.parameters import LARGEST
 
 #: A (y, h).
@@ -139,6 +141,17 @@ def as_answer(result: Any) -> Answer:
     raise ValueError(
         f"Expected a pair (y, h), but got {result!r:.60}. If nothing is hidden, use (y, None)."
     )
+
+
+def top_outputs(problem: Any, weights: Floats, x: Any, n: int) -> list[tuple[Any, float]]:
+    """Return the problem's `n` best (y, score), checked, distinct and in order."""
+    scored = []
+    for pair in problem.predict_top(weights, x, n):
+        is_pair = isinstance(pair, tuple | list) and len(pair) == 2
+        if not (is_pair and isinstance(pair[1], Real) and np.isfinite(float(pair[1]))):
+            raise ValueError(f"Expected pairs (y, score) with finite scores, but got {pair!r:.60}.")
+        scored.append((pair[0], float(pair[1])))
+    return best_distinct(scored, n)
 
 
 def loss_of(problem: Any, y_true: Any, y: Any, h: Any) -> float:

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.metadata_routing import UNUSED
 
 from sklearn_lssvm._kernels import Floats
-from sklearn_lssvm.problems.user.answers import same
+from sklearn_lssvm.problems.user.answers import best_distinct, same
 from sklearn_lssvm.problems.user.calls import Samples, default, defines, loss_of
 from sklearn_lssvm.problems.user.candidates import no_true_candidate
 from sklearn_lssvm.problems.user.length import find_length, listed
@@ -35,6 +35,10 @@ class LatentProblem(BaseEstimator):
     n_weights : int or None
         The length of w. Set it in a subclass, as an attribute or a property. Otherwise it is that
         of Φ at the first candidate or `initial_latent` or, as a last resort, found by trial.
+    exact : bool
+        True by default. Set it to False in a subclass whose inferences only search for a good
+        answer. `fit` and :func:`check_problem` then accept answers that are not the best, and
+        ``dual_gap_`` is NaN.
 
     See Also
     --------
@@ -62,6 +66,7 @@ class LatentProblem(BaseEstimator):
     __metadata_request__predict: ClassVar = {"w": UNUSED, "x": UNUSED}
 
     n_weights: int | None = None
+    exact: bool = True
 
     @default
     def joint_feature(self, x: Any, y: Any, h: Any) -> Any:
@@ -177,6 +182,27 @@ class LatentProblem(BaseEstimator):
         return max(latent, key=lambda h: score(self.joint_feature(x, y_true, h), w))
 
     @default
+    def predict_top(self, w: Floats, x: Any, n: int) -> Sequence[tuple[Any, float]]:
+        """Find the n best distinct outputs. Optional: the default goes through `candidates`.
+
+        Parameters
+        ----------
+        w : ndarray of shape (n_weights,)
+            The weights, read-only.
+        x : object
+            An input.
+        n : int
+            How many outputs to find, if there are that many.
+
+        Returns
+        -------
+        sequence of (y, score)
+            Each output with its maximum over h of w·Φ(x, y, h), best first.
+        """
+        scored = [(y, score(self.joint_feature(x, y, h), w)) for y, h in listed(self, x)]
+        return best_distinct(scored, n)
+
+    @default
     def initial_latent(self, x: Any, y_true: Any, rng: np.random.Generator) -> Any:
         """Guess h before there are any weights. Optional, but a good guess finds better minima.
 
@@ -274,6 +300,11 @@ def checked_clone(problem: Any) -> LatentProblem:
         raise ValueError(
             f"{name}.__init__ must store each parameter, unchanged, under its own name: {error}"
         ) from error
+
+
+def is_exact(problem: LatentProblem) -> bool:
+    """A subclass may use the name for something of its own, so only a false flag counts."""
+    return not isinstance(problem.exact, int | np.bool_) or bool(problem.exact)
 
 
 def check_samples(X: Any, y: Any = None) -> Samples:

@@ -10,6 +10,7 @@ from sklearn_lssvm._kernels import Floats, inner, n_threads
 from sklearn_lssvm.problems.recipe import Recipe
 from sklearn_lssvm.problems.user.calls import Samples
 from sklearn_lssvm.problems.user.candidates import adapt
+from sklearn_lssvm.problems.user.definition import is_exact
 from sklearn_lssvm.problems.user.length import find_length
 from sklearn_lssvm.problems.user.oracle import OracleProblem
 from sklearn_lssvm.solver import Pieces, Planes, Solution
@@ -26,6 +27,7 @@ class UserRecipe(Recipe):
     n_jobs: int | None
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
+        self.is_exact = is_exact(self.definition)
         return {"problem_": self.definition}
 
     def build(self, data: Pieces) -> Pieces:
