@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_lssvm._kernels import Floats, frozen
+from sklearn_lssvm._parallel import in_parallel
 from sklearn_lssvm._sklearn_hooks import is_asked_for_a_response
 from sklearn_lssvm.estimators.base import BaseLatentSSVM, FitInput
 from sklearn_lssvm.problems.user.calls import (
@@ -17,7 +18,6 @@ from sklearn_lssvm.problems.user.calls import (
     Samples,
     defines,
     each,
-    in_parallel,
     infer,
     loss_of,
     top_outputs,
@@ -240,8 +240,19 @@ class LatentSSVM(BaseLatentSSVM):
     def _recipe(self) -> UserRecipe:
         return UserRecipe(clone(self.problem), self.cache_size * 2**20, self.n_jobs)
 
+    def _publish(self, report: dict[str, Any]) -> None:
+        super()._publish(report)
+        self._n_weights_ = len(self.coef_)
+
     def _check_samples(self, X: Any, y: Any = None) -> Samples:
         check_is_fitted(self)
+        # A model from format 1, or with weights set by hand, has no record of their number.
+        n_weights = getattr(self, "_n_weights_", np.size(self.coef_))
+        if np.shape(self.coef_) != (n_weights,):
+            raise ValueError(
+                f"coef_ must hold the problem's {n_weights} weights, but has shape "
+                f"{np.shape(self.coef_)}."
+            )
         # Only a table must keep its columns: the rows of an array may be sequences of any length.
         if hasattr(X, "columns"):
             validate_data(self, X, reset=False, skip_check_array=True)

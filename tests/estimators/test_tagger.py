@@ -9,19 +9,11 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from sklearn_lssvm import PerSet
-from sklearn_lssvm.estimators.tagger import LatentSSVMTagger
+from sklearn_lssvm import LatentSSVMTagger, PerSet
 from sklearn_lssvm.features import TokenWindows
 from sklearn_lssvm.io import read_columns
 from sklearn_lssvm.metrics import span_f1, span_scorer
-
-
-def sticky_sequences(n=30, seed=0):
-    """Three tags that seldom change, each read through noise."""
-    rng = np.random.default_rng(seed)
-    y = [(rng.integers(3) + np.cumsum(rng.random(m) < 0.15)) % 3 for m in rng.integers(4, 12, n)]
-    return [np.eye(3)[tags] + rng.normal(0, 0.5, (len(tags), 3)) for tags in y], y
-
+from tests.estimators.cases import sticky_sequences
 
 X, Y = sticky_sequences()
 Colour = enum.Enum("Colour", ["A", "B", "C"])

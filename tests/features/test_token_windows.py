@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 
-from sklearn_lssvm.features._token_windows import TokenWindows
+from sklearn_lssvm.features import TokenWindows
 
 SENTENCES = [[("McCoy-2", "NNP"), ("wrote", "VBD")], [], [("Él", "PRP")]]
 

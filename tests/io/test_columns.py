@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from sklearn_lssvm.io._columns import read_columns
+from sklearn_lssvm.io import read_columns
 from tests.io.test_conllu import STORY
 
 TEXT = "# # B-NP\n5 CD I-NP\n\nZoé NNP B-NP\n# # O\n"

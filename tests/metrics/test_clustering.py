@@ -16,12 +16,12 @@ from sklearn_lssvm.metrics import (
     ceaf_e,
     ceaf_m,
     conll_score,
+    lea,
     mitre_loss,
     muc,
     pair_loss,
     pairwise,
 )
-from sklearn_lssvm.metrics._clustering import lea
 
 MEASURES = [muc, b_cubed, ceaf_e, ceaf_m, pairwise, lea]
 ALL = [*MEASURES, conll_score, mitre_loss, pair_loss]

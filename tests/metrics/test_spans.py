@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from sklearn_lssvm.metrics._spans import span_f1, span_scorer
+from sklearn_lssvm.metrics import span_f1, span_scorer
 
 TRUE = [["B-PER", "I-PER", "O", "B-LOC"], [], ["I-LOC", "I-PER"]]
 PREDICTED = [["B-PER", "I-PER", "O", "O"], [], ["B-LOC", "I-LOC"]]

@@ -59,7 +59,7 @@ class ChainProblem(Problem):
     path has errors.
     """
 
-    patience = 2
+    patience = 1  # Viterbi costs no more than a sweep over the planes.
 
     def __init__(
         self, sequences: Sequences, tags: Ints, sample_weight: Floats, shape: Shape, intercept: bool
@@ -85,7 +85,7 @@ class ChainProblem(Problem):
         reference = self.tags if shape.n_states == 1 else self.tags[:0]
         n_differences = loss if shape.n_states == 1 else np.diff(ptr)
         n_rows = n_differences * (2 if shape.n_states == 1 else 1)
-        row_size = len(table.data) / table.n_rows + 1
+        row_size = len(table.data) / max(table.n_rows, 1) + 1
         is_summed = n_rows * row_size > _ENTRIES_PER_WEIGHT * self.n_weights
         most = np.where(is_summed, self.n_weights, _ENTRIES_PER_DIFFERENCE * n_differences).sum()
 

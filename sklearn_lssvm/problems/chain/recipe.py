@@ -14,6 +14,7 @@ from sklearn_lssvm.problems.chain.viterbi import Sequences
 from sklearn_lssvm.problems.recipe import Recipe
 from sklearn_lssvm.solver import Pieces, Planes, Rows, Solution
 from sklearn_lssvm.validation.parameters import check_n_weights
+from sklearn_lssvm.validation.scales import some_rows
 
 MOST_STATES = 1024  # A step of Viterbi then takes up to a million sums.
 _MOST_CELLS = 2**27  # of one sequence's table of scores: 1 GiB
@@ -32,6 +33,10 @@ class Tagged(NamedTuple):
 class ChainRecipe(Recipe):
     n_states: int
     intercept: bool
+
+    @staticmethod
+    def typical_rows(piece: Tagged) -> Any:
+        return some_rows(piece.sequences.rows.matrix())
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
         tags, counted, widths, are_dense = zip(*data.gather(_facts), strict=True)
@@ -104,9 +109,13 @@ def _in_order(tags: set[Any]) -> list[Any]:
 
 
 def _problem(piece: Tagged, tags: list[Any], shape: Shape, intercept: bool) -> ChainProblem:
-    sequences, positions = piece.sequences, {tag: k for k, tag in enumerate(tags)}
-    check_length(sequences, shape.size)
-    if shape.by_feature and sequences.rows.is_dense:  # All pieces must lay the weights out alike.
-        sequences = sequences._replace(rows=Rows.of(sparse.csr_array(sequences.rows.matrix())))
+    (rows, ptr), positions = piece.sequences, {tag: k for k, tag in enumerate(tags)}
+    check_length(piece.sequences, shape.size)
     numbers = np.array([positions[tag] for tag in piece.tags])[piece.codes]
-    return ChainProblem(sequences, numbers, piece.weights, shape, intercept)
+    if not (counts := piece.weights > 0).all():  # The others would only cost time.
+        kept = np.repeat(counts, np.diff(ptr))
+        rows, numbers = Rows.of(rows.matrix()[kept]), numbers[kept]
+        ptr = np.cumsum([0, *np.diff(ptr)[counts]])
+    if shape.by_feature and rows.is_dense:  # All pieces must lay the weights out alike.
+        rows = Rows.of(sparse.csr_array(rows.matrix()))
+    return ChainProblem(Sequences(rows, ptr), numbers, piece.weights[counts], shape, intercept)

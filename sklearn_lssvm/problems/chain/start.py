@@ -57,7 +57,7 @@ def _samples(problem: ChainProblem, rng: np.random.Generator) -> list[tuple[Any,
     neighbours[0, ptr[:-1][sizes > 0]] = neighbours[1, ptr[1:][sizes > 0] - 1] = edge
     samples = []
     for tag in range(edge):
-        members = np.flatnonzero((tags == tag) & (weights > 0))
+        members = np.flatnonzero(tags == tag)
         n_drawn = min(len(members), _ROWS_FOR_CENTRES)
         drawn = rng.choice(members, n_drawn, replace=False)
         share = len(members) / max(n_drawn, 1)

@@ -1,15 +1,15 @@
 """Calling a user's methods on many samples, so that a failure says where it happened."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
-from sklearn.utils.parallel import Parallel, delayed
 
 from sklearn_lssvm._kernels import Floats, frozen
+from sklearn_lssvm._parallel import checkpoint
 from sklearn_lssvm.problems.user.answers import best_distinct
 from sklearn_lssvm.validation.parameters import LARGEST
 
@@ -83,21 +83,13 @@ def located(error: Exception, place: str) -> Exception:
 def each(name: str, function: Callable[..., _T], indices: Any, *columns: Any) -> list[_T]:
     """Call `function` with the arguments of each sample, which `columns` list."""
     results: list[_T] = []
-    try:
-        for arguments in zip(*columns, strict=True):
+    for arguments in zip(*columns, strict=True):
+        checkpoint()
+        try:
             results.append(function(*arguments))
-    except Exception as error:
-        raise located(error, f"in {name}, on sample {indices[len(results)]}") from error
+        except Exception as error:
+            raise located(error, f"in {name}, on sample {indices[len(results)]}") from error
     return results
-
-
-def in_parallel(
-    function: Callable[..., _T], tasks: Iterable[tuple[Any, ...]], n_workers: int
-) -> Iterator[_T]:
-    """Yield the result of `function` for the arguments of each task, in order."""
-    if n_workers == 1:
-        return (function(*task) for task in tasks)
-    return Parallel(n_workers, return_as="generator")(delayed(function)(*task) for task in tasks)
 
 
 def workers_for(problem: Any, name: str, n_workers: int) -> int:

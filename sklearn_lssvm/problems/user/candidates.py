@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm._parallel import in_parallel
 from sklearn_lssvm.problems.prototypes.bags import witnesses
 from sklearn_lssvm.problems.user.answers import same
-from sklearn_lssvm.problems.user.calls import Samples, defines, each, in_parallel, loss_of
+from sklearn_lssvm.problems.user.calls import Samples, defines, each, loss_of
 from sklearn_lssvm.problems.user.length import listed
 from sklearn_lssvm.problems.user.oracle import OracleProblem
 from sklearn_lssvm.problems.user.vectors import Vector, as_rows, joined

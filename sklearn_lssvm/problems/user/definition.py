@@ -14,6 +14,7 @@ from sklearn_lssvm.problems.user.calls import Samples, default, defines, loss_of
 from sklearn_lssvm.problems.user.candidates import no_true_candidate
 from sklearn_lssvm.problems.user.length import find_length, listed
 from sklearn_lssvm.problems.user.vectors import score
+from sklearn_lssvm.sets import checked_csr
 
 INFERENCES = ("predict", "loss_augmented", "complete")
 
@@ -322,7 +323,7 @@ def check_samples(X: Any, y: Any = None) -> Samples:
 def _as_sequence(values: Any, name: str) -> Any:
     """Return a list, a C-ordered array or a CSR matrix."""
     if sparse.issparse(values):
-        return values.tocsr()
+        return checked_csr(values, name)
     if hasattr(values, "__array__") and np.ndim(values):
         return np.ascontiguousarray(values)
     if not isinstance(values, str | bytes | dict | set | frozenset):

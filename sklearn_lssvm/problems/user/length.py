@@ -14,6 +14,7 @@ import numpy as np
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.user.calls import Answer, Samples, as_answer, defines, each, infer
 from sklearn_lssvm.problems.user.vectors import length_of
+from sklearn_lssvm.validation.parameters import check_n_weights
 
 # The last resort tries the lengths up to the first, and this many multiples of x's width.
 _EVERY_LENGTH, _MOST_MULTIPLES, _LONGEST_TRIED = 5000, 1000, 2**22
@@ -30,6 +31,7 @@ def find_length(problem: Any, samples: Samples, *, ask_initial_latent: bool = Tr
     if stated is not None:
         if not isinstance(stated, Integral) or stated < 1:
             raise ValueError(f"n_weights must be a positive integer or None, got {stated!r}.")
+        check_n_weights(int(stated))
         return int(stated)
 
     first = samples.part(0, 1)
@@ -41,7 +43,8 @@ def find_length(problem: Any, samples: Samples, *, ask_initial_latent: bool = Tr
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return _search(problem, first)
-    return _length_at(problem, first, answers[0])
+    check_n_weights(length := _length_at(problem, first, answers[0]))
+    return length
 
 
 def initial_answers(problem: Any, samples: Samples, rng: np.random.Generator) -> list[Answer]:

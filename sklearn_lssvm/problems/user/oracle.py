@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm._parallel import in_parallel
 from sklearn_lssvm.problems.user.answers import key_of
 from sklearn_lssvm.problems.user.calls import (
     Answer,
     Samples,
     defines,
     each,
-    in_parallel,
     infer,
     loss_of,
     workers_for,

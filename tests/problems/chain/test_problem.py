@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sklearn_lssvm.estimators.tagger import LatentSSVMTagger
+from sklearn_lssvm import LatentSSVMTagger
 from tests.estimators.cases import built
 from tests.oracles import dense_planes, qp_optimum
 from tests.problems.chain.enumeration import joint_feature, paths, random_task
