@@ -1,0 +1,100 @@
+"""Linking two tables, beside Splink and classifiers of pairs, with half the entities held out."""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from benchmarks import record_data
+from benchmarks.linkage_rivals import assigned, classifier_links, cross_f1, splink_weights
+from benchmarks.measure import alternate, spread, table
+from benchmarks.record_data import Labelled
+from sklearn_lssvm import LatentSSVMClusterer, link_table
+from sklearn_lssvm.features import RecordPairs
+
+TABLES = {
+    "Abt-Buy": record_data.abt_buy,
+    "DBLP-ACM": record_data.dblp_acm,
+    "FEBRL 4": record_data.febrl4,
+}
+N_SPLITS = 5
+BINS = [0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1]
+
+
+def linker() -> Pipeline:
+    return make_pipeline(RecordPairs(source="source"), LatentSSVMClusterer(structure="matching"))
+
+
+def pairs_across(clusters: np.ndarray, records: pd.DataFrame) -> np.ndarray:
+    rows = pd.DataFrame({"cluster": clusters, "row": np.arange(len(clusters))})
+    is_left = (records["source"] == "a").to_numpy()
+    return rows[is_left].merge(rows[~is_left], on="cluster")[["row_x", "row_y"]].to_numpy()
+
+
+def ours(train: Labelled, test: pd.DataFrame) -> tuple[Pipeline, np.ndarray]:
+    model = linker().fit(*train)
+    return model, model.predict(test)
+
+
+def trial(name: str, train: Labelled, test: Labelled) -> tuple[dict, dict, pd.DataFrame]:
+    """Return each side's F1, two sides' seconds, and our probabilities with the truth."""
+    records, entities = test
+    (our_time, (model, clusters)), (their_time, (pairs, weights)) = alternate(
+        partial(ours, train, records), partial(splink_weights, name, train, records), repeats=1
+    )
+    graphs = model[0].transform([train[0], records])
+    forest = LatentSSVMClusterer().fit(graphs[0], train[1])
+    rival = partial(classifier_links, graphs=graphs, train=train, test=records)
+    best = partial(max, key=partial(cross_f1, truth=test))
+    cuts = np.arange(-15, 15, 0.5)
+    links = {
+        "matching": pairs_across(clusters, records),
+        "forest": pairs_across(forest.predict(graphs[1]), records),
+        "logistic regression, assigned": rival(LogisticRegression(max_iter=1000)),
+        "gradient boosting, assigned": rival(HistGradientBoostingClassifier(random_state=0)),
+        "Splink": pairs[weights > 0],
+        "Splink, best threshold": best(pairs[weights > cut] for cut in cuts),
+        "Splink, assigned, best threshold": best(
+            assigned(pairs, weights - cut, records) for cut in cuts[::4]
+        ),
+    }
+    review = link_table(model[-1], graphs[1]).assign(true=np.equal(*entities[graphs[1].edges.T]))
+    scores = {side: cross_f1(found, test) for side, found in links.items()}
+    return scores, {"matching": our_time, "Splink": their_time}, review
+
+
+def reliability(review: pd.DataFrame) -> list[str]:
+    """Give the mean probability and the share of true pairs in each bin, and two Brier scores."""
+    bins = review.groupby(pd.cut(review["probability"], BINS, include_lowest=True), observed=False)
+    cells = [
+        f"{part['probability'].mean():.3f}, {part['true'].mean():.3f} ({len(part):,})"
+        if len(part)
+        else ""
+        for _, part in bins
+    ]
+    brier = ((review["probability"] - review["true"]) ** 2).mean()
+    return [*cells, f"{brier:.5f}", f"{review['true'].var(ddof=0):.5f}"]
+
+
+def main() -> None:
+    f1, seconds, bins = {}, {}, {}
+    for name, load in TABLES.items():
+        data = load()
+        trials = [trial(name, *record_data.halves(*data, seed)) for seed in range(N_SPLITS)]
+        scores, times, reviews = zip(*trials, strict=True)
+        f1[name] = pd.DataFrame(scores).apply(spread, digits=4)
+        seconds[name] = pd.DataFrame(times).median()
+        bins[name] = reliability(pd.concat(reviews))
+    table(["pairwise F1", *TABLES], pd.DataFrame(f1).itertuples())
+    table(["seconds", *TABLES], pd.DataFrame(seconds).itertuples())
+    rows = [f"{low:g} to {high:g}" for low, high in pairwise(BINS)]
+    rows += ["Brier score", "that of a constant"]
+    table(["probability", *TABLES], zip(rows, *bins.values(), strict=True))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""Two rivals in linking tables: Splink, and a classifier of pairs with an optimal assignment."""
+
+from typing import Any
+
+import duckdb
+import numpy as np
+import pandas as pd
+import splink.comparison_library as compare
+from sklearn.base import clone
+from sklearn.model_selection import GroupKFold, cross_val_predict
+from splink import DuckDBAPI, Linker, SettingsCreator, block_on
+
+from benchmarks.record_data import Labelled
+from sklearn_lssvm import PairGraph
+from sklearn_lssvm.metrics.assignment import best_matching
+
+
+def cross_f1(links: np.ndarray, truth: Labelled) -> float:
+    """Return the F1 of `links` (n, 2) against all true pairs across the two tables."""
+    records, entities = truth
+    n_true = pd.crosstab(entities, records["source"].to_numpy()).prod(axis=1).sum()
+    return float(2 * np.equal(*entities[links.T]).sum() / (len(links) + n_true))
+
+
+def assigned(pairs: np.ndarray, gains: np.ndarray, records: pd.DataFrame) -> np.ndarray:
+    """Return the one-to-one links of greatest total gain."""
+    pairs, gains = pairs[gains > 0].astype(np.int64), gains[gains > 0]
+    is_turned = records["source"].to_numpy()[pairs[:, 0]] != "a"
+    pairs[is_turned] = pairs[is_turned, ::-1]
+    return pairs[best_matching(pairs[:, 0], pairs[:, 1], gains)]
+
+
+def classifier_links(
+    classifier: Any, graphs: tuple[PairGraph, PairGraph], train: Labelled, test: pd.DataFrame
+) -> np.ndarray:
+    """Assign by the log-odds above a threshold, which three folds of the training pairs choose."""
+    (known, new), (records, entities) = graphs, train
+    same = np.equal(*entities[known.edges.T])
+    folds = GroupKFold(3).split(known.features, groups=entities[known.edges[:, 0]])
+    odds = cross_val_predict(classifier, known.features, same, cv=folds, method="decision_function")
+    threshold = max(
+        np.arange(4, -12, -0.5),
+        key=lambda value: cross_f1(assigned(known.edges, odds - value, records), train),
+    )
+    odds = clone(classifier).fit(known.features, same).decision_function(new.features)
+    return assigned(new.edges, odds - threshold, test)
+
+
+def splink_weights(name: str, train: Labelled, test: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Learn m and the prior from the training labels, and return test pairs with match weights."""
+    records, entities = train
+    counts = pd.crosstab(entities, records["source"].to_numpy())
+    comparisons, rules = _splink_model(name)
+    settings = SettingsCreator(
+        "link_only",
+        comparisons,
+        rules,
+        probability_two_random_records_match=counts.prod(axis=1).sum() / counts.sum().prod(),
+        retain_matching_columns=False,
+    )
+    linker = _linker(records.assign(entity=entities), settings)
+    linker.training.estimate_u_using_random_sampling(seed=0)
+    linker.training.estimate_m_from_label_column("entity")
+    found = _linker(test, linker.misc.save_model_to_json()).inference.predict(warning_mode="never")
+    scored = found.as_pandas_dataframe()
+    return scored[["unique_id_l", "unique_id_r"]].to_numpy(), scored["match_weight"].to_numpy()
+
+
+def _linker(records: pd.DataFrame, settings: Any) -> Linker:
+    records = records.assign(unique_id=np.arange(len(records)))
+    for column in records.columns.intersection(["name", "title", "authors", "description"]):
+        records[column] = records[column].str.lower()
+        words = records[column].str.replace(r"[-/]", "", regex=True).str.findall(r"\w+")
+        records[f"{column}_words"] = words.astype(object).where(words.notna(), None)
+    database = DuckDBAPI(duckdb.connect(config={"threads": 1}))
+    tables = [
+        database.register(rows.drop(columns="source")) for _, rows in records.groupby("source")
+    ]
+    return Linker(tables, settings, log_level="ERROR")
+
+
+def _splink_model(name: str) -> tuple[list[Any], list[Any]]:
+    """Return comparisons and blocking rules, which Splink's user writes for each table."""
+    if name == "Abt-Buy":
+        comparisons = [
+            compare.ArrayIntersectAtSizes("name_words", [7, 6, 5, 4, 3, 2, 1]),
+            compare.JaroWinklerAtThresholds("name", [0.95, 0.9, 0.8, 0.7]),
+            compare.ArrayIntersectAtSizes("description_words", [10, 6, 3, 1]),
+            compare.CustomComparison(
+                [
+                    {"sql_condition": "price_l IS NULL OR price_r IS NULL", "is_null_level": True},
+                    {"sql_condition": "abs(price_l - price_r) < 0.1 * (price_l + price_r)"},
+                    {"sql_condition": "abs(price_l - price_r) < 0.3 * (price_l + price_r)"},
+                    {"sql_condition": "ELSE"},
+                ],
+                "price",
+            ),
+        ]
+        return comparisons, [block_on("name_words", arrays_to_explode=["name_words"])]
+    if name == "DBLP-ACM":
+        comparisons = [
+            _shared_words("title_words", [0.99, 0.8, 0.6, 0.4]),
+            _shared_words("authors_words", [0.99, 0.6, 0.3]),
+            compare.ExactMatch("year"),
+        ]
+        return comparisons, [block_on("year")]
+    numerals = ["date_of_birth", "soc_sec_id", "street_number", "postcode"]
+    comparisons = [
+        *map(compare.NameComparison, ["given_name", "surname"]),
+        *(compare.DamerauLevenshteinAtThresholds(column, [1, 2]) for column in numerals),
+        *map(compare.JaroWinklerAtThresholds, ["address_1", "suburb"]),
+    ]
+    keys = ["given_name", "surname", "date_of_birth", "soc_sec_id", "postcode", "address_1"]
+    return comparisons, list(map(block_on, keys))
+
+
+def _shared_words(column: str, shares: list[float]) -> Any:
+    """Compare by the share of the shorter list's words that the other has."""
+    left, right = f"{column}_l", f"{column}_r"
+    share = f"len(list_intersect({left}, {right})) / least(len({left}), len({right}))"
+    levels = [{"sql_condition": f"{share} >= {least}"} for least in shares]
+    null = {"sql_condition": f"{left} IS NULL OR {right} IS NULL", "is_null_level": True}
+    return compare.CustomComparison([null, *levels, {"sql_condition": "ELSE"}], column)
