@@ -293,8 +293,15 @@ class LatentSSVMClusterer(BaseLatentSSVM):
         wrong = self.false_link_cost if self.wrong_link_cost is None else self.wrong_link_cost
         costs = LinkCosts(float(self.false_link_cost), float(wrong))
         recipe = MatchingRecipe if self.structure == "matching" else ForestRecipe
-        antecedent = self.structure == "antecedent"
-        return recipe(costs, antecedent, self.init, self.fit_intercept, self.C, self.threshold)
+        return recipe(
+            costs,
+            self.structure == "antecedent",
+            self.init,
+            self.fit_intercept,
+            self.C,
+            self.threshold,
+            has_columns_of_x=not callable(self.pair_features),
+        )
 
     def _read(self, data: FitInput) -> Clustered:
         piece, layout = pack_training_sets(self, data.X, data.y, data.sample_weight, data.groups)

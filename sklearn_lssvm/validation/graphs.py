@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sklearn_lssvm.sets import PairGraph, is_list_of_sets
+from sklearn_lssvm.sets import PairGraph, checked_again, is_list_of_sets
 from sklearn_lssvm.validation.clusters import KEEP_GROUPS_FROM_CLUSTERER
 from sklearn_lssvm.validation.layouts import Layout
 from sklearn_lssvm.validation.matrices import (
@@ -67,7 +67,7 @@ def _is_nested_cube(one_set: Any) -> bool:
 
 def _as_graph(one_set: Any, i: int) -> PairGraph:
     if isinstance(one_set, PairGraph):
-        return one_set
+        return checked_again(one_set)
     if not has_pair_features(one_set):
         if np.shape(one_set)[:1] == (0,):
             return PairGraph(0, [], [])

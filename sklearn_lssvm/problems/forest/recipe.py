@@ -13,6 +13,7 @@ from sklearn_lssvm.problems.forest.problem import ForestProblem, LinkCosts
 from sklearn_lssvm.problems.recipe import Recipe
 from sklearn_lssvm.solver import Pieces, Planes, Solution
 from sklearn_lssvm.validation.clusters import KEEP_GROUPS_FROM_CLUSTERER
+from sklearn_lssvm.validation.scales import some_rows
 
 
 @dataclass
@@ -23,6 +24,15 @@ class ForestRecipe(Recipe):
     intercept: bool
     C: float
     threshold: float
+    #: False where a user's function makes the pair features, so that no column can be named.
+    has_columns_of_x: bool
+
+    def typical_rows(self, piece: Clustered) -> Any:
+        edges = some_rows(np.arange(len(piece.graphs.edges)))
+        if not len(edges) or not self.has_columns_of_x:
+            return np.empty((0, 0))
+        rows = piece.features.sums(edges, np.arange(len(edges) + 1)).matrix()
+        return rows[:, : rows.shape[1] - self.intercept]
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
         has_true_pairs, has_rivals, is_judged = np.any(data.gather(_kinds_of_pair), axis=0)
