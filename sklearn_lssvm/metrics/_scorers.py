@@ -15,6 +15,7 @@ from sklearn_lssvm.metrics._clustering import (
     ceaf_e,
     ceaf_m,
     conll_score,
+    lea,
     mitre_loss,
     muc,
     pair_loss,
@@ -44,6 +45,7 @@ _CLUSTERING_SCORES: dict[str, tuple[Callable[..., Any], Callable[[Any], float]]]
     "b_cubed": (b_cubed, lambda result: result.f1),
     "ceaf_e": (ceaf_e, lambda result: result.f1),
     "ceaf_m": (ceaf_m, lambda result: result.f1),
+    "lea": (lea, lambda result: result.f1),
     "pairwise": (pairwise, lambda result: result.f1),
     "neg_mitre_loss": (mitre_loss, lambda loss: -loss),
     "neg_pair_loss": (pair_loss, lambda loss: -loss),
@@ -144,8 +146,8 @@ def clustering_scorer(metric: str = "conll") -> Callable[..., float]:
     Parameters
     ----------
     metric : str, default="conll"
-        ``"conll"``; the F1 of ``"muc"``, ``"b_cubed"``, ``"ceaf_e"``, ``"ceaf_m"`` or
-        ``"pairwise"``; or ``"neg_mitre_loss"`` or ``"neg_pair_loss"``, negated so that higher
+        ``"conll"``; the F1 of ``"muc"``, ``"b_cubed"``, ``"ceaf_e"``, ``"ceaf_m"``, ``"lea"``
+        or ``"pairwise"``; or ``"neg_mitre_loss"`` or ``"neg_pair_loss"``, negated so that higher
         is better.
 
     Returns

@@ -1,5 +1,6 @@
 """Documents in the order of any estimator's scores, for measures, plots and the ranker."""
 
+import warnings
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -12,7 +13,7 @@ from sklearn.base import is_classifier
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.sets import is_list_of_sets
+from sklearn_lssvm.sets import column_names, is_list_of_sets
 from sklearn_lssvm.validation.layouts import grouped_rows, paired_sets
 
 _NAMES = ("y_true", "y_score")
@@ -153,7 +154,10 @@ def document_scores(estimator: Any, X: Any, groups: Any = None) -> Any:
     if not is_list_of_sets(X) and getattr(X, "ndim", 2) != 3:
         return _scores(estimator, X, groups)
     try:
-        scores = _scores(estimator, X)
+        with warnings.catch_warnings():
+            if any(map(column_names, X)):  # A model of flat rows finds no names on a list.
+                warnings.filterwarnings("ignore", "X does not have valid feature names")
+            scores = _scores(estimator, X)
         if is_list_of_sets(scores, of_labels=True):
             return scores
     except (TypeError, ValueError):

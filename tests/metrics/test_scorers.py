@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import config_context
 from sklearn.base import BaseEstimator
@@ -114,9 +115,13 @@ def test_a_weighted_search_over_a_list_of_queries_needs_no_routing():
     assert pickle.loads(pickle.dumps(search)).score([[[0], [1]]], [[1, 0]]) == 1
 
 
-def test_a_model_of_flat_rows_scores_a_list_of_queries():
-    model, scorer = Ridge().fit(X, Y), precision_at_k_scorer(3)
-    assert scorer(model, QUERIES, GRADES) == scorer(model, X, Y, groups=QID)
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("table", [np.asarray, lambda x: pd.DataFrame(x, columns=list("abc"))])
+def test_a_model_of_flat_rows_scores_a_list_of_queries(table):
+    model, scorer = Ridge().fit(table(X), Y), precision_at_k_scorer(3)
+    assert scorer(model, list(map(table, QUERIES)), GRADES) == scorer(
+        model, table(X), Y, groups=QID
+    )
 
 
 @pytest.mark.parametrize(
@@ -176,6 +181,7 @@ def test_a_classifier_of_three_grades_is_refused():
         ("b_cubed", 5 / 7),
         ("ceaf_e", 8 / 15),
         ("ceaf_m", 2 / 3),
+        ("lea", 4 / 9),  # precision 1/3, recall 2/3
         ("pairwise", 1 / 2),
         ("neg_mitre_loss", -100 / 3),
         ("neg_pair_loss", -200 / 3),
