@@ -198,7 +198,9 @@ class PerSet(
             new_rows = self._fit_each(sets, None if is_list else groups, features)[1]
         else:
             rows = join_rows(blocks)
-            if column_names(rows) is None:  # Else the transformer sees the names, and checks them.
+            # Names that the transformer reads are its own to check: it may select columns by them.
+            reads_names = hasattr(rows, "iloc") or hasattr(self.transformer_, "feature_names_in_")
+            if column_names(rows) is None or not reads_names:
                 self._check_names(names)
             new_rows = _checked(
                 self.transformer_.transform(rows, **params), blocks, self.transformer

@@ -13,7 +13,8 @@ import scipy.sparse as sp
 
 from sklearn_lssvm.sets._frames import column_names, join_frames
 from sklearn_lssvm.sets._groups import is_list_of_sets, label_array, n_axes, number_ids
-from sklearn_lssvm.sets._pair_graph import PairGraph
+from sklearn_lssvm.sets._pair_graph import PairGraph, checked_again
+from sklearn_lssvm.sets._sparse import checked_csr
 
 
 def holds_raw_values(X: Any) -> bool:
@@ -54,8 +55,10 @@ def _raw_set(one: Any, index: int) -> np.ndarray:
 
 
 def _matrix_set(one: Any, index: int) -> Any:
-    if isinstance(one, PairGraph) or sp.issparse(one) or hasattr(one, "columns"):
-        return one
+    if isinstance(one, PairGraph):
+        return checked_again(one)
+    if sp.issparse(one) or hasattr(one, "columns"):
+        return checked_csr(one, f"set {index}")
     try:
         one = np.asarray(one)
     except ValueError as error:

@@ -86,6 +86,10 @@ def test_sets_without_rows_get_the_new_width():
 
 
 def test_columns_of_frames_are_chosen_by_name(frame):
+    try:
+        make_column_transformer((MaxAbsScaler(), ["n"])).fit(frame({"n": [1]}))
+    except (AttributeError, TypeError):
+        pytest.skip("this release of scikit-learn cannot select from such a frame")
     frames = [frame({"kind": ["a", "b"], "n": [1, 2]}), frame({"kind": ["b"], "n": [0.5]})]
     model = PerSet(make_column_transformer((OneHotEncoder(), ["kind"]), (MaxAbsScaler(), ["n"])))
     assert dense(model.fit_transform(frames)) == [[[1, 0, 0.5], [0, 1, 1]], [[0, 1, 0.25]]]
@@ -292,6 +296,15 @@ def test_the_transformer_sees_a_label_for_each_row(X, y, expected):
 def test_a_bad_set_is_named(X, message):
     with pytest.raises(ValueError, match=message):
         PerSet(StandardScaler()).fit(X)
+
+
+def test_a_broken_sparse_set_or_graph_is_refused():
+    matrix, graph = sp.csr_array(ROWS), PairGraph(2, [(0, 1)], [[1.0]])
+    matrix.indptr[1], graph.n_items = 99, 1
+    with pytest.raises(ValueError, match="set 1 is broken"):
+        PerSet(MaxAbsScaler()).fit([ROWS, matrix])
+    with pytest.raises(ValueError, match="changed after it was made"):
+        PerSet(MaxAbsScaler()).fit([graph])
 
 
 def test_graphs_with_other_feature_names_are_refused():
