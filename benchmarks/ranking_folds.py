@@ -1,16 +1,15 @@
 """The splits into training, validation and test queries that the ranking benchmarks share."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import data
-from sklearn_lssvm import split_by_group
-from sklearn_lssvm.metrics import precision_at_k
-from sklearn_lssvm.problems.top_k.start import relevance_classifier
-from sklearn_lssvm.solver import Rows
+from sklearn_lssvm import LatentSSVMRanker, split_by_group
 
 CUTOFFS = (1, 3, 5, 10)
+RAMP_CS = (0.001, 0.01, 0.1, 1)
 
 
 class Queries(NamedTuple):
@@ -20,17 +19,14 @@ class Queries(NamedTuple):
     def take(self, chosen: np.ndarray) -> "Queries":
         return Queries([self.X[q] for q in chosen], [self.y[q] for q in chosen])
 
-    def precision(self, scores: list[np.ndarray], k: int, min_relevance: int) -> np.ndarray:
-        """Return each query's precision@k, averaged over ties."""
-        pairs = zip(self.y, scores, strict=True)
-        return np.array([precision_at_k(*pair, k=k, min_relevance=min_relevance) for pair in pairs])
+    def apply(self, function: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
+        """Return each query's part of what a function makes of the flat rows."""
+        return np.split(function(np.vstack(self.X)), np.cumsum([len(y) for y in self.y])[:-1])
 
     def start(self, min_relevance: int) -> np.ndarray:
         """Return the weights from which the ranker starts on these queries."""
-        ptr = np.cumsum([0, *map(len, self.y)])
-        documents, relevant = Rows.of(np.vstack(self.X)), np.concatenate(self.y) >= min_relevance
-        weights = np.ones(len(self.y))
-        return relevance_classifier(documents, relevant, np.arange(ptr[-1]), ptr, weights)
+        ranker = LatentSSVMRanker(bound="ramp", C=1e-30, min_relevance=min_relevance)
+        return ranker.fit(*self).coef_
 
 
 class Fold(NamedTuple):

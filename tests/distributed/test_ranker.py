@@ -10,7 +10,8 @@ from tests.estimators.test_ranker_settings import X, Y, every_setting, objective
 @every_setting
 def test_shards_minimise_the_j_of_all_their_queries(client, metric, bound):
     queries, labels = [x * [1, 2, 0.5, 1] for x in X], [0 * Y[0], *Y[1:]]
-    weights, start = np.arange(20) % 3 + 1.0, np.array([2.0, 0, 1, 0])
+    weights = np.arange(20) % 3 + 1.0
+    start = ranker(metric, "ramp", C=1e-12).fit(queries, labels, weights).coef_
     shards = [
         given(list(map(container, queries[part])), labels[part], {"sample_weight": weights[part]})
         for container, part in [
@@ -19,7 +20,7 @@ def test_shards_minimise_the_j_of_all_their_queries(client, metric, bound):
             (np.asarray, slice(7, 20)),
         ]
     ]
-    model = ranker(metric, bound, C=0.1, init=start, n_init=2)
+    model = ranker(metric, bound, C=0.1, n_init=2)
     sharded = distributed.fit(model, shards, client)
     assert sharded.objective_ == pytest.approx(objective(sharded, queries, labels, weights, start))
     assert sharded.objective_ <= 1.02 * model.fit(queries, labels, weights).objective_

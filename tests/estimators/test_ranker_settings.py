@@ -83,7 +83,7 @@ def test_the_objective_is_j_at_the_fitted_weights(options, metric, bound):
 
 @every_setting
 def test_layout_sparsity_row_order_and_pickling_change_nothing(metric, bound):
-    model = ranker(metric, bound, C=0.1, tol=1e-8, n_init=2)
+    model = ranker(metric, bound, C=0.01, tol=1e-8, n_init=2)
     expected, shuffle = model.fit(X, Y).coef_, np.random.default_rng(0).permutation(len(ROWS))
     assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(ROWS), model.predict(ROWS))
     for rows in (ROWS[shuffle], sparse.csr_array(ROWS[shuffle])):

@@ -124,7 +124,8 @@ def canonical_order(piece: Judged, scale: Floats | None = None) -> tuple[Ints, I
     sizes, query = np.diff(ptr), owners(ptr)
     direction = np.random.default_rng(0).standard_normal(documents.width + 1)
     keys = documents.scores(direction[1:] if scale is None else direction[1:] * scale)
-    keys = (keys + direction[0] * (grades / max(grades.max(), 1)))[order]
+    bounded = 2 * (grades / (1.0 + grades))  # so that no grade drowns out the features
+    keys = (keys + direction[0] * bounded)[order]
     if scale is not None:
         lowest = np.full(len(sizes), np.inf)
         np.minimum.at(lowest, query, keys)

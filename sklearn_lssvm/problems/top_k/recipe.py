@@ -22,6 +22,7 @@ from sklearn_lssvm.problems.top_k.start import relevance_classifier
 from sklearn_lssvm.solver import Pieces, Planes, Solution
 from sklearn_lssvm.solver.training import Settings, train
 from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT
+from sklearn_lssvm.validation.scales import some_differences
 
 # The ramp gives up on documents that are far from the top, and the larger C, the sooner the weights
 # grow long enough for that to fix their direction. Up to about this C Σᵢ sᵢ they can still turn.
@@ -68,6 +69,10 @@ class TopKRecipe(Recipe):
 
 
 class HingeRecipe(TopKRecipe):
+    @staticmethod
+    def typical_rows(piece: Judged) -> Any:
+        return some_differences(piece.documents.matrix(), piece.layout.order, piece.layout.ptr)
+
     def build(self, data: Pieces) -> Pieces:
         return data.derive(_hinge, self.metric, self.k, self.min_relevance, None)
 
@@ -75,14 +80,14 @@ class HingeRecipe(TopKRecipe):
         if self._starts_from("random"):
             weights = rng.standard_normal(problems.joined().n_weights)
         elif attempt or isinstance(self.init, str):
-            weights = _classifier(problems, rng if attempt else None)
+            weights = relevance_classifier(problems, rng if attempt else None)
         else:
             weights = self.init
         return problems.planes(HingeProblem.complete, weights)
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
         if self._starts_from("classifier") and collapse.is_at_zero(problems, solution, self.C):
-            weights = collapse.vanishing(problems, _classifier(problems, None))
+            weights = collapse.vanishing(problems, relevance_classifier(problems))
             return {"coef_": weights, "fell_back_": bool(weights.any())}
         return {"coef_": solution.weights, "fell_back_": False}
 
@@ -98,7 +103,7 @@ class RampRecipe(TopKRecipe):
     def build(self, data: Pieces) -> Pieces:
         scale = feature_scale(data)
         problems = data.derive(_hinge, self.metric, self.k, self.min_relevance, scale)
-        start = _classifier(problems, None) if isinstance(self.init, str) else self.init
+        start = relevance_classifier(problems) if isinstance(self.init, str) else self.init
         self._centre = Centre(at_unit_variance(problems, start), scale)
         return problems.derive(_ramp, self._centre)
 
@@ -108,7 +113,7 @@ class RampRecipe(TopKRecipe):
             direction = centre.scale * rng.standard_normal(len(weights))
             weights = at_unit_variance(problems, direction)
         elif attempt:
-            weights = at_unit_variance(problems, _classifier(problems, rng))
+            weights = at_unit_variance(problems, relevance_classifier(problems, rng))
         truth = problems.planes(RampProblem.complete, centre.to_solver(weights))
         if self.C * self._total_weight <= _MOST_COST_TO_TURN:
             return truth
@@ -161,16 +166,3 @@ def _hinge(
 
 def _ramp(problem: HingeProblem, centre: Centre) -> RampProblem:
     return RampProblem(problem.queries, centre)
-
-
-def _classifier(problems: Pieces, rng: np.random.Generator | None) -> Floats:
-    """Average the pieces' relevance classifiers. With `rng`, they weigh the queries at random."""
-    classifiers, weights = map(np.array, zip(*problems.gather(_own_classifier, rng), strict=True))
-    return weights / weights.sum() @ classifiers
-
-
-def _own_classifier(problem: Any, rng: np.random.Generator | None) -> tuple[Floats, float]:
-    queries = problem.queries
-    weights = queries.weights * (rng.exponential(size=len(queries.sizes)) if rng else 1.0)
-    judged = queries.documents, queries.worth, queries.order, queries.ptr
-    return relevance_classifier(*judged, weights), queries.weights.sum()

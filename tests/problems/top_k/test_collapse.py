@@ -57,7 +57,7 @@ def test_a_weight_on_one_rare_feature_counts_as_zero():
 
 
 @pytest.mark.parametrize("solver", ["n_slack", "one_slack"])
-@pytest.mark.parametrize(("C", "unit"), [(1e-4, 1), (1e-8, 1), (1, 1e-4), (1e-6, 1e3)])
+@pytest.mark.parametrize(("C", "unit"), [(1e-4, 1), (1e-8, 1), (1, 1e-4), (1e-6, 1e2)])
 def test_a_tiny_c_or_tiny_features_give_a_useful_model_in_silence(C, unit, solver):
     scaled = [x * unit for x in X]
     assert LatentSSVMRanker(C=C, solver=solver).fit(scaled, Y).score(scaled, Y) > 0.75

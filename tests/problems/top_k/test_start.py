@@ -5,7 +5,9 @@ from sklearn.linear_model import Ridge
 
 from sklearn_lssvm.datasets import make_queries
 from sklearn_lssvm.problems.top_k import start
-from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.problems.top_k.problem import HingeProblem
+from sklearn_lssvm.problems.top_k.queries import PrecisionQueries
+from sklearn_lssvm.solver import Pieces, Rows
 
 X, Y = make_queries(20, (8, 30), 4, random_state=0)
 
@@ -14,7 +16,8 @@ def classifier(X, y, weights=None, container=np.asarray):
     ptr = np.cumsum([0, *map(len, y)])
     weights = np.ones(len(y)) if weights is None else weights
     documents, relevant = Rows.of(container(np.vstack(X))), np.concatenate(y) > 0
-    return start.relevance_classifier(documents, relevant, np.arange(ptr[-1]), ptr, weights)
+    queries = PrecisionQueries(documents, relevant, np.arange(ptr[-1]), ptr, weights, 1)
+    return start.relevance_classifier(Pieces(HingeProblem(queries)))
 
 
 def cosine(a, b):
