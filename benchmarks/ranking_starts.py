@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
 
 from benchmarks.measure import table
-from benchmarks.ranking_folds import CUTOFFS, Fold, Queries, lightgbm_folds, ohsumed_folds
+from benchmarks.ranking_folds import CUTOFFS, RAMP_CS, Fold, Queries, lightgbm_folds, ohsumed_folds
 from sklearn_lssvm import LatentSSVMRanker
 from sklearn_lssvm.metrics import precision_at_k
 
@@ -42,9 +43,22 @@ def from_grades(given: dict[str, Any], train: Queries) -> np.ndarray:
     return trained(init=init)(given, train)
 
 
+def searched_ramp(given: dict[str, Any], train: Queries) -> np.ndarray:
+    """Choose C by cross-validation within the training queries."""
+    search = GridSearchCV(LatentSSVMRanker(**given, bound="ramp"), {"C": RAMP_CS}, cv=3)
+    return search.fit(*train).best_estimator_.coef_
+
+
+#: These set C themselves.
+RAMPS: dict[str, Recipe] = {
+    "ramp, C searched": searched_ramp,
+    "ramp, C = 0.01": trained(bound="ramp", C=0.01),
+    "ramp, C = 1": trained(bound="ramp", C=1),
+}
 RECIPES: dict[str, Recipe] = {
     "the start alone": lambda given, train: train.start(given["min_relevance"]),
-    "default": trained(),
+    **RAMPS,
+    "hinge (the default)": trained(),
     "from a plain ridge": from_plain_ridge,
     "from graded targets": from_grades,
     "from random weights": trained(init="random"),
@@ -98,7 +112,11 @@ def main() -> None:
         "generated, mixed units": (generated_folds(3), 1, [0.1, 1.0, 10.0]),
     }
     rows = [
-        [name, *(validate(recipe, *task) for task in tasks.values())]
+        [name]
+        + [
+            validate(recipe, folds, min_relevance, Cs[:1] if name in RAMPS else Cs)
+            for folds, min_relevance, Cs in tasks.values()
+        ]
         for name, recipe in RECIPES.items()
     ]
     table(["training", *tasks], rows)
