@@ -1,9 +1,14 @@
-"""Motif finding with the defaults, against STREME and a logistic regression on 6-mers."""
+"""Motif finding with the defaults, against STREME and a logistic regression on 6-mers.
 
+Names of sets may be given as arguments.
+"""
+
+import sys
 from typing import Any
 
 import numpy as np
 from Bio.Seq import reverse_complement
+from sklearn.ensemble import StackingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_validate
@@ -34,7 +39,7 @@ STREME = {
 }
 
 
-def classifier(name: str, n_motifs: int = 1) -> LatentSSVMClassifier:
+def classifier(name: str, n_motifs: int | str = 1) -> LatentSSVMClassifier:
     return LatentSSVMClassifier(Motif(WIDTHS[name], n_motifs), C=0.1, random_state=0)
 
 
@@ -49,6 +54,12 @@ def six_mer_regression() -> Pipeline:
     return make_pipeline(CountVectorizer(analyzer=six_mers), LogisticRegression(C=0.01))
 
 
+def stack(name: str) -> StackingClassifier:
+    """The manual's recipe."""
+    parts = [("motif", classifier(name)), ("words", six_mer_regression())]
+    return StackingClassifier(parts, stack_method="decision_function")
+
+
 def evaluate(model: Any, X: np.ndarray, y: np.ndarray) -> tuple[str, list[Any]]:
     """Return the mean error in % and AUROC over the folds, and each fold's fitted model."""
     scoring = ["accuracy", "roc_auc"]
@@ -59,12 +70,12 @@ def evaluate(model: Any, X: np.ndarray, y: np.ndarray) -> tuple[str, list[Any]]:
 
 def main() -> None:
     rows = []
-    for name in WIDTHS:
+    for name in sys.argv[1:] or WIDTHS:
         X, y = data.sequences(name)
-        ours, _ = evaluate(classifier(name), X, y)
-        regression, _ = evaluate(six_mer_regression(), X, y)
-        rows.append([name, ours, STREME[name], regression])
-    table(["error %, AUROC", "Motif", "STREME (stated)", "6-mer logistic regression"], rows)
+        models = classifier(name), classifier(name, "auto"), six_mer_regression(), stack(name)
+        ours, automatic, regression, stacked = (evaluate(model, X, y)[0] for model in models)
+        rows.append([name, ours, automatic, STREME[name], regression, stacked])
+    table(["error %, AUROC", "Motif", "auto", "STREME (stated)", "6-mers", "stacked"], rows)
 
 
 if __name__ == "__main__":

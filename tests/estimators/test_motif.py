@@ -235,10 +235,10 @@ def test_biopython_reads_the_fitted_motifs(tmp_path, write, layout):
     write(tmp_path / "motifs", model)
     with open(tmp_path / "motifs") as stream:
         read = motifs.parse(stream, layout)
-    fitted = model.latent_
     assert len({motif.name for motif in read}) == 3
-    for motif, frequencies, n_sites in zip(read, fitted.frequencies_, fitted.n_sites_, strict=True):
-        assert_allclose([motif.counts[base] for base in "ACGT"], n_sites * frequencies.T, atol=1e-2)
+    for motif, matrix in zip(read, model.latent_.matrices_, strict=True):
+        counts = matrix.n_sites * matrix.frequencies.T
+        assert_allclose([motif.counts[base] for base in "ACGT"], counts, atol=1e-2)
 
 
 def test_bed_sites_and_the_logo_spell_the_consensus(model, tmp_path):
