@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks import data
 from benchmarks.measure import alternate, peak_memory, table
 from sklearn_lssvm import motifs
-from sklearn_lssvm.io._motif_reader import read_motifs
+from sklearn_lssvm.io import read_motifs
 
 P_VALUE = 1e-4
 FACTORS = ("FOXD1", "Gata1", "CTCF", "REST")

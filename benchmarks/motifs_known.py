@@ -6,7 +6,7 @@ from benchmarks import data
 from benchmarks.measure import alternate, table
 from benchmarks.motifs import WIDTHS, classifier
 from sklearn_lssvm import motifs
-from sklearn_lssvm.io._motif_reader import read_motifs
+from sklearn_lssvm.io import read_motifs
 
 
 def main() -> None:

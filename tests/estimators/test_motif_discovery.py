@@ -7,10 +7,15 @@ import pytest
 from Bio import motifs as bio_motifs
 from Bio.Seq import reverse_complement
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import StackingClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
 
 from sklearn_lssvm import LatentSSVMClassifier, Motif, io
 from sklearn_lssvm.datasets import make_motif_sequences
-from sklearn_lssvm.io._motif_reader import read_motifs
+from sklearn_lssvm.io import read_motifs
 from sklearn_lssvm.motifs import Matrix, compare, summary
 
 WORDS = ["CAGATAAGGC", "TGACTCAGCA", "GGCCACACCC"]
@@ -44,7 +49,7 @@ def automatic():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("shares", [[0.8], [0.6, 0.6], [1, 1, 1], [1, 0.5, 0.4]])
+@pytest.mark.parametrize("shares", [[0.3], [0.6, 0.6], [1, 1, 1], [1, 0.5, 0.4]])
 def test_auto_finds_each_planted_motif_once(shares):
     model = fit(*planted(shares, seed=1), n_motifs="auto")
     assert sorted(words_found(model)) == list(range(len(shares)))
@@ -173,3 +178,22 @@ def test_klf1_peaks_give_klf_and_gata_and_a_start_decides_their_order(data_dir):
         model = fit(peaks + shuffles, np.repeat([1, 0], len(peaks)), n_motifs="auto", init=init)
         matches = compare(model, jaspar, n_matches=1)["match"]
         assert [name.split()[1][:3].upper() for name in matches[:2]] == expected
+
+
+def test_a_stack_with_6_mers_is_as_good_as_the_better_part(data_dir):
+    folder = data_dir / "sequences" / "gata4_dream5"
+    peaks, others = (io.read_fasta(folder / f"{c}.fa.gz")[1] for c in ("positive", "negative"))
+    X, y = peaks + others, np.repeat([1, 0], len(peaks))
+    counts = CountVectorizer(
+        analyzer="char", ngram_range=(6, 6), preprocessor=lambda x: f"{x} {reverse_complement(x)}"
+    )
+    words = make_pipeline(counts, LogisticRegression(C=0.005))
+    parts = [("motif", LatentSSVMClassifier(Motif(), C=0.1)), ("words", words)]
+    stack = StackingClassifier(parts, stack_method="decision_function", cv=3).fit(X[::2], y[::2])
+    stacked, *alone = (
+        roc_auc_score(y[1::2], model.decision_function(X[1::2]))
+        for model in (stack, *stack.estimators_)
+    )
+    assert stacked > max(alone) - 0.005
+    with pytest.raises(ValueError, match="named_estimators_"):
+        summary(stack)

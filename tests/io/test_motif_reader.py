@@ -7,8 +7,7 @@ import pytest
 from Bio import motifs
 from numpy.testing import assert_allclose
 
-from sklearn_lssvm.io import write_jaspar, write_meme
-from sklearn_lssvm.io._motif_reader import read_motifs
+from sklearn_lssvm.io import read_motifs, write_jaspar, write_meme
 from sklearn_lssvm.motifs import Matrix
 from tests.io.test_text import SAVED_AS
 

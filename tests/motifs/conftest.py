@@ -1,6 +1,6 @@
 import pytest
 
-from sklearn_lssvm.io._motif_reader import read_motifs
+from sklearn_lssvm.io import read_motifs
 
 
 @pytest.fixture(scope="package")

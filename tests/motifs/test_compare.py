@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sklearn_lssvm.io._motif_reader import read_motifs
+from sklearn_lssvm.io import read_motifs
 from sklearn_lssvm.motifs import Matrix, compare
 
 

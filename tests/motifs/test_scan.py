@@ -94,6 +94,14 @@ def test_a_model_is_scanned_with_its_background_and_on_its_strands():
             assert sites.equals(scan(motif.matrices_, X, background=motif.background_frequencies_))
 
 
+def test_a_variant_that_destroys_one_of_two_sites_lowers_that_sites_score_alone():
+    reference, variant = "GATAAGACCCCGATAAGA", "GATAAGACCCCGACAAGA"
+    sites = scan([word_matrix("GATAAGA")], [reference, variant], p_value=1).query("strand == 1")
+    before, after = (sites[sites["sequence"] == k]["score"].to_numpy() for k in (0, 1))
+    assert after[0] == before[0]
+    assert before[11] - after[11] == pytest.approx(np.log2(20.025 / 0.025), abs=0.001)
+
+
 def test_a_motif_too_short_for_the_p_value_warns():
     with pytest.warns(UserWarning, match="'GATAAG' cannot have a site .* 0.00024"):
         assert scan([word_matrix("GATAAG")], ["GATAAG"]).empty

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_lssvm.motifs import Matrix
-from sklearn_lssvm.plot._sites import site_positions
+from sklearn_lssvm.plot import site_positions
 
 POLY_A = Matrix("A $1$", [[1, 0, 0, 0]] * 8)
 PALINDROME = Matrix("E-box", np.eye(4)[[3, 1, 0, 1, 2, 3, 2, 0]])

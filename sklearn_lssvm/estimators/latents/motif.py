@@ -41,7 +41,10 @@ class Motif(LatentStructure):
     `predict_latent` gives a structured array of shape (n_sequences, n_motifs): the best site of
     each motif, whatever the predicted class. Its fields are ``start`` (from 0 on the strand
     given; −1 if no window fits), ``strand`` (+1 or −1) and ``score`` (the site's share of the
-    decision function; 0 if no window fits).
+    decision function; 0 if no window fits). :func:`~sklearn_lssvm.motifs.scan` finds all sites.
+
+    A weak motif that `init` gives or "auto" finds is anchored, or training would turn it into a
+    variant of a strong one: a fixed matrix chooses its sites, and `weights_` only scores them.
 
     Parameters
     ----------
@@ -252,6 +255,11 @@ class Motif(LatentStructure):
 
     def _best_sites(self, samples: Sequences, blocks: Floats, n_threads: int) -> list[Sites]:
         features = self._site_features(len(self.weights_), self._markov_scale_, self._anchors_)
+        shape = 1, features.size + len(self._composition_mean_)
+        if blocks[:, :-1].shape != shape:
+            raise ValueError(
+                f"coef_ has shape {blocks[:, :-1].shape}, but this Motif needs {shape}."
+            )
         return features.best_sites(samples, blocks[0], n_threads)
 
     def _site_features(

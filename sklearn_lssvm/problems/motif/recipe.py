@@ -26,8 +26,8 @@ from sklearn_lssvm.problems.motif.sample import sample_of
 from sklearn_lssvm.problems.motif.scan import Sites
 from sklearn_lssvm.problems.motif.selection import (
     Candidate,
-    all_but_strongest,
     given_anchors,
+    selected_anchors,
     significant_motifs,
 )
 from sklearn_lssvm.problems.motif.start import grown_motifs, random_matrices
@@ -77,9 +77,8 @@ class MotifRecipe(ClassRecipe):
 
     def _select(self, held_out: HeldOut) -> None:
         found = significant_motifs(self._sample, held_out, self.features.width, self.given or [])
-        self.features = self.features._replace(
-            n_motifs=len(found), anchors=all_but_strongest(found)
-        )
+        anchors = selected_anchors(self._sample, found)
+        self.features = self.features._replace(n_motifs=len(found), anchors=anchors)
         self.given = [Matrix("", candidate.frequencies) for candidate in found]  # for restarts
         self._selected = found
 

@@ -63,18 +63,30 @@ def significant_motifs(
     return taken
 
 
-def all_but_strongest(candidates: list[Candidate]) -> dict[int, Floats]:
-    """Return the anchors of selected motifs. These leave nothing to draw the strongest away."""
-    strongest = np.argmax([candidate.split.enrichment for candidate in candidates])
-    return {k: each.motif.log_odds for k, each in enumerate(candidates) if k != strongest}
+def selected_anchors(sample: Contrast, candidates: list[Candidate]) -> dict[int, Floats]:
+    """Return the anchors of selected motifs. With these, nothing draws the strongest away."""
+    return _anchors(sample, [candidate.motif for candidate in candidates], lead=1)
 
 
 def given_anchors(sample: Contrast, width: int, given: list[Matrix]) -> dict[int, Floats]:
-    """Return the anchors of the `given` motifs: of all, unless one dominates the sample."""
+    """Return the anchors of the `given` motifs, whose rival is the best motif not among them."""
     motifs = list(islice(grown_motifs(sample, width, given, None, 1), len(given) + 1))
-    values = [sample.split(sample.best_sites(motif.log_odds, 1)).enrichment for motif in motifs]
-    bar = _DOMINANT * sorted(values)[-2]
-    return {k: motifs[k].log_odds for k in range(len(given)) if values[k] <= bar}
+    anchors = _anchors(sample, motifs, lead=_DOMINANT)
+    anchors.pop(len(given), None)
+    return anchors
+
+
+def _anchors(sample: Contrast, motifs: list[Grown], lead: float) -> dict[int, Floats]:
+    """Anchor all but a motif that most positives have, and that is `lead` times as enriched."""
+    splits = [sample.split(sample.best_sites(motif.log_odds, 1)) for motif in motifs]
+    *_, second, first = sorted([0.0, *(split.enrichment for split in splits)])
+    return {
+        k: motif.log_odds
+        for k, (motif, split) in enumerate(zip(motifs, splits, strict=True))
+        if not (
+            split.enrichment == first > lead * second and sample.shares()[0] @ split.passed > 0.5
+        )
+    }
 
 
 def _has_site(motif: Grown, both_strands: bool, sequences: Sequences) -> NDArray[np.bool_]:
