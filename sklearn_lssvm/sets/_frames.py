@@ -21,7 +21,7 @@ def join_frames(frames: list) -> Any:
     if all(_is_of("pandas", frame) for frame in frames):
         return _join_pandas(frames)
     if all(_is_of("polars", frame) for frame in frames):
-        return sys.modules["polars"].concat(frames, how="vertical_relaxed", rechunk=True)
+        return _join_polars(frames)
     if all(_is_of("pyarrow", frame) for frame in frames):
         arrow = sys.modules["pyarrow"]
         return arrow.concat_tables(map(arrow.table, frames), promote_options="permissive")
@@ -38,7 +38,22 @@ def _join_pandas(frames: list) -> Any:
     joined = pandas.concat(frames)
     for column, dtype in enumerate(frames[0].dtypes):
         if dtype == "category" and joined.dtypes.iloc[column] != "category":
-            parts = [frame.iloc[:, column].astype("category").cat.categories for frame in frames]
-            categories = reduce(pandas.Index.union, parts)
-            joined.isetitem(column, pandas.Categorical(joined.iloc[:, column], categories))
+            kinds = [frame.iloc[:, column].astype("category").dtype for frame in frames]
+            categories = reduce(pandas.Index.union, [kind.categories for kind in kinds])
+            # A frame that knows every category also knows their order.
+            whole = (kind for kind in kinds if len(kind.categories) == len(categories))
+            united = next(whole, pandas.CategoricalDtype(categories))
+            joined.isetitem(column, joined.iloc[:, column].astype(united).array)
     return joined
+
+
+def _join_polars(frames: list) -> Any:
+    """Like `polars.concat`, which alone would refuse unequal enumerations."""
+    polars = sys.modules["polars"]
+    unequal = {
+        name: polars.Categorical
+        for name, dtype in frames[0].schema.items()
+        if dtype == polars.Enum and any(frame.schema[name] != dtype for frame in frames)
+    }
+    frames = [frame.cast(unequal) for frame in frames] if unequal else frames
+    return polars.concat(frames, how="vertical_relaxed", rechunk=True)

@@ -114,6 +114,19 @@ def test_unequal_pandas_categories_are_united():
     assert dense(PerSet(codes).fit_transform(frames)) == [[[1]], [[2], [0]], [[-1]]]
 
 
+def test_ordered_categories_keep_the_order_of_a_set_that_has_them_all():
+    levels = (["low", "high"], ["low", "mid", "high"])
+    frames = [pd.DataFrame({"kind": pd.Categorical(one, one, ordered=True)}) for one in levels]
+    above_low = FunctionTransformer(lambda table: (table["kind"] > "low").to_frame())
+    assert dense(PerSet(above_low).fit_transform(frames)) == [[[0], [1]], [[0], [1], [1]]]
+
+
+def test_unequal_polars_enumerations_are_united():
+    pl = pytest.importorskip("polars")
+    frames = [pl.DataFrame({"kind": pl.Series(one, dtype=pl.Enum(one))}) for one in (["b"], ["a"])]
+    assert dense(PerSet(OneHotEncoder()).fit_transform(frames)) == [[[0, 1]], [[1, 0]]]
+
+
 @pytest.mark.parametrize("container", [list, tuple, np.array, pd.Series])
 @pytest.mark.parametrize(
     "vectorizer", [TfidfVectorizer(), make_union(make_pipeline("passthrough", CountVectorizer()))]
