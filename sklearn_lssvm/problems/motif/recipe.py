@@ -26,8 +26,8 @@ from sklearn_lssvm.problems.motif.sample import sample_of
 from sklearn_lssvm.problems.motif.scan import Sites
 from sklearn_lssvm.problems.motif.selection import (
     Candidate,
+    anchors_of,
     given_anchors,
-    selected_anchors,
     significant_motifs,
 )
 from sklearn_lssvm.problems.motif.start import grown_motifs, random_matrices
@@ -77,7 +77,7 @@ class MotifRecipe(ClassRecipe):
 
     def _select(self, held_out: HeldOut) -> None:
         found = significant_motifs(self._sample, held_out, self.features.width, self.given or [])
-        anchors = selected_anchors(self._sample, found)
+        anchors = anchors_of(self._sample, [candidate.motif for candidate in found])
         self.features = self.features._replace(n_motifs=len(found), anchors=anchors)
         self.given = [Matrix("", candidate.frequencies) for candidate in found]  # for restarts
         self._selected = found
@@ -129,7 +129,7 @@ class MotifRecipe(ClassRecipe):
                 in_negatives / weights[~positive].sum(), self.features.both_strands
             ),
             "p_values_": self._p_values,
-            "_site_shares_": shares,
+            "_site_shares_": shares.round(12),  # A sum of shares may round to above 1.
             "_anchors_": self.features.anchors,
             "_negative_": self._negative,
             "_markov_scale_": self.features.markov_scale,

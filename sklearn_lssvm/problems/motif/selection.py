@@ -63,30 +63,21 @@ def significant_motifs(
     return taken
 
 
-def selected_anchors(sample: Contrast, candidates: list[Candidate]) -> dict[int, Floats]:
-    """Return the anchors of selected motifs. With these, nothing draws the strongest away."""
-    return _anchors(sample, [candidate.motif for candidate in candidates], lead=1)
-
-
-def given_anchors(sample: Contrast, width: int, given: list[Matrix]) -> dict[int, Floats]:
-    """Return the anchors of the `given` motifs, whose rival is the best motif not among them."""
-    motifs = list(islice(grown_motifs(sample, width, given, None, 1), len(given) + 1))
-    anchors = _anchors(sample, motifs, lead=_DOMINANT)
-    anchors.pop(len(given), None)
-    return anchors
-
-
-def _anchors(sample: Contrast, motifs: list[Grown], lead: float) -> dict[int, Floats]:
-    """Anchor all but a motif that most positives have, and that is `lead` times as enriched."""
+def anchors_of(sample: Contrast, motifs: list[Grown]) -> dict[int, Floats]:
+    """Anchor all motifs but one that most positives have, and that dominates the others."""
     splits = [sample.split(sample.best_sites(motif.log_odds, 1)) for motif in motifs]
-    *_, second, first = sorted([0.0, *(split.enrichment for split in splits)])
+    bar = _DOMINANT * sorted([0.0, *(split.enrichment for split in splits)])[-2]
     return {
         k: motif.log_odds
         for k, (motif, split) in enumerate(zip(motifs, splits, strict=True))
-        if not (
-            split.enrichment == first > lead * second and sample.shares()[0] @ split.passed > 0.5
-        )
+        if split.enrichment <= bar or sample.shares()[0] @ split.passed <= 0.5
     }
+
+
+def given_anchors(sample: Contrast, width: int, given: list[Matrix]) -> dict[int, Floats]:
+    """Return the anchors of the `given` motifs, which the best other motif competes with."""
+    motifs = islice(grown_motifs(sample, width, given, None, 1), len(given) + 1)
+    return {k: anchor for k, anchor in anchors_of(sample, list(motifs)).items() if k < len(given)}
 
 
 def _has_site(motif: Grown, both_strands: bool, sequences: Sequences) -> NDArray[np.bool_]:
