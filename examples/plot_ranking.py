@@ -30,6 +30,14 @@ ridge = Ridge().fit(np.vstack(X_train), np.concatenate(y_train))
 print(f"precision@3 on new queries: {ranker.score(X_test, y_test):.2f}")
 
 # %%
+# The ramp bound stays near its start, a regression, for as long as C is small. With a larger C it
+# too turns to the clear cases.
+
+for C in (0.001, 0.01, 0.1, 1):
+    ramp = LatentSSVMRanker(k=3, bound="ramp", C=C).fit(X_train, y_train)
+    print(f"ramp, C = {C}: {ramp.score(X_test, y_test):.2f}")
+
+# %%
 # The ranker wins at the k that it was trained for, and gives up precision further down.
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
