@@ -21,26 +21,10 @@ def trained(**options: Any) -> Recipe:
     return lambda given, train: LatentSSVMRanker(**given | options).fit(*train).coef_
 
 
-def path_over(name: str, steps: Callable[[Any], list[Any]]) -> Recipe:
-    def follow(given: dict[str, Any], train: Queries) -> np.ndarray:
-        ranker = LatentSSVMRanker(**given, warm_start=True)
-        for value in steps(given[name]):
-            ranker.set_params(**{name: value}).fit(*train)
-        return ranker.coef_
-
-    return follow
-
-
 def from_plain_ridge(given: dict[str, Any], train: Queries) -> np.ndarray:
     weights = np.concatenate([np.full(len(y), 1 / len(y)) for y in train.y])
     relevant = np.concatenate(train.y) >= given["min_relevance"]
     return trained(init=Ridge().fit(np.vstack(train.X), relevant, weights).coef_)(given, train)
-
-
-def from_grades(given: dict[str, Any], train: Queries) -> np.ndarray:
-    """Start from the sum of the classifiers for every threshold between grades."""
-    init = sum(train.start(grade) for grade in np.unique(np.concatenate(train.y))[1:])
-    return trained(init=init)(given, train)
 
 
 def searched_ramp(given: dict[str, Any], train: Queries) -> np.ndarray:
@@ -60,12 +44,9 @@ RECIPES: dict[str, Recipe] = {
     **RAMPS,
     "hinge (the default)": trained(),
     "from a plain ridge": from_plain_ridge,
-    "from graded targets": from_grades,
     "from random weights": trained(init="random"),
     "n_init=5": trained(n_init=5),
     "self_paced=True": trained(self_paced=True),
-    "path over C, upwards": path_over("C", lambda C: [C / 100, C / 10, C]),
-    "path over k, from 1": path_over("k", lambda k: sorted({1, (k + 1) // 2, k})),
 }
 
 
