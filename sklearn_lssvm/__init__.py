@@ -13,6 +13,7 @@ from sklearn_lssvm.estimators.custom import LatentSSVM
 from sklearn_lssvm.estimators.latents.bags import Bags
 from sklearn_lssvm.estimators.latents.motif import Motif
 from sklearn_lssvm.estimators.latents.subclasses import Subclasses
+from sklearn_lssvm.estimators.link_table import link_table
 from sklearn_lssvm.estimators.ranker import LatentSSVMRanker
 from sklearn_lssvm.estimators.tagger import LatentSSVMTagger
 from sklearn_lssvm.problems.user.audit import check_problem
@@ -42,6 +43,7 @@ __all__ = [
     "distributed",
     "features",
     "io",
+    "link_table",
     "metrics",
     "motifs",
     "plot",

@@ -65,7 +65,8 @@ def frozen(array: Any, dtype: Any = None) -> NDArray[Any]:
 
     Numba compiles anew for each combination of flags, and a user's array may come with any.
     """
-    view = np.require(array, dtype, ["C", "A", "E"]).view()
+    view = np.asarray(array, dtype, order="C")
+    view = view.view() if view.flags.aligned else view.copy()
     view.flags.writeable = False
     return view
 

@@ -125,7 +125,8 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
             run = resume(problem, settings, start, progress.monitors)
         else:
             seed = check_random_state(self.random_state).randint(2**31 - 1)
-            run = train(problem, partial(recipe.start, problems), settings, seed, progress.monitors)
+            first, warm_up = partial(recipe.start, problems), partial(recipe.warm_up, problems)
+            run = train(problem, first, settings, seed, progress.monitors, warm_up)
         progress.finish(run.solution)
 
         state = fitted_state(run.solution)

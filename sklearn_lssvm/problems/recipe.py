@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats
-from sklearn_lssvm.solver import Pieces, Planes, Solution
+from sklearn_lssvm.solver import NSlack, Pieces, Planes, Solution
 
 
 class Recipe(ABC):
@@ -33,6 +33,13 @@ class Recipe(ABC):
 
         Attempt 0 is the usual start; each later one should differ from the rest.
         """
+
+    def warm_up(self, problems: Pieces, solver: NSlack, truth: Planes, C: float) -> Planes:
+        """Bring a new `solver` near a minimum by any quick means, and return the truth there.
+
+        Restarts run this side by side. It must leave the solver with the costs that it had.
+        """
+        return truth
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
         """Return the fitted attributes that follow from the weights."""

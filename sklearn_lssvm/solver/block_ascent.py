@@ -6,24 +6,21 @@ import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints, inlined, kernel, subroutine
 from sklearn_lssvm._simd import dot, prefetch
-from sklearn_lssvm.solver.planes import (
-    Records,
-    Space,
-    plane_add,
-    plane_clear,
-    plane_dots,
-)
-from sklearn_lssvm.solver.rows import Rows
+from sklearn_lssvm.solver.planes import Records, Space, plane_add, plane_clear, plane_dots
+from sklearn_lssvm.solver.rows import Rows, row_add, row_dot
 
 # A visit ends when the sample's violation has fallen to this share of what it was.
 _BLOCK_TOL = 0.05
-# Each step may need two rows of the Gram matrix, and a row costs as much as the whole gradient.
-_MOST_STEPS = 4
+# A visit fills at most this many rows of the Gram matrix: each costs as much as the whole gradient.
+_MOST_ROWS = 5
+_STEPS_PER_PLANE = 2  # Steps between planes whose rows are known cost next to nothing.
 # Going this much past a block's optimum, where feasible, saves about a fifth of the sweeps.
 _OVERSHOOT = 0.3
 _LEAD = 2  # visits between two links of the chain of prefetches: about one wait for memory
 _LINE = 8  # float64 entries in a cache line
-_FIRST: Any = np.int64(0)  # Given a literal 0, Numba would compile its callee once more.
+_TINY = 1e-250  # in place of the squared norm of a row of zeros
+_PRIME = 2**31 - 1  # Its powers are strides that reach every sample.
+ZERO: Any = np.int64(0)  # Given a literal 0, Numba would compile its callee once more.
 
 
 @kernel
@@ -35,34 +32,113 @@ def sweep_blocks(
     weights: Floats,
     gaps: Floats,
     zeros: Floats,
-    scratch: Floats,
+    gradient: Floats,
+    change: Floats,
+    grams: Floats,
+    gram_ptr: Ints,
+    n_sweeps: int,
 ) -> None:
     """Maximise the dual over the planes of each sample in `order`, in turn.
 
-    ``gaps[k]`` gets the share of the duality gap that sample ``order[k]`` had when visited.
-    `zeros` is (n_weights,) and `scratch` (p + 2, p), for the most planes p that a sample has.
+    ``gaps[k]`` gets the share of the duality gap that sample ``order[k]`` had when last visited.
+    Each sweep after the first takes only those with a gap, and in another order.
+    `zeros` is (n_weights,), and `gradient` and `change` have room for any sample's planes.
+    Sample i's Gram matrix is kept flat from ``grams[gram_ptr[i]]`` on, where a negative diagonal
+    entry marks a row that is yet to be filled. Without `gram_ptr`, each visit starts afresh at 0.
     """
-    gradient, change, gram = scratch[0], scratch[1], scratch[2:]
-    for k in range(order.size):
-        _look_ahead(order, k, records, ptr, space.table)
-        planes = records[ptr[order[k]] : ptr[order[k] + 1]]
-        gaps[k] = block_gap(planes, space, weights, gradient)
-        if gaps[k] > 0.0:
-            _solve_block(planes, space, gradient, change, gram, zeros)
+    table, pool, has_pointers = space
+    k, stride = -1, 1
+    for sweep in range(n_sweeps):
+        for _ in range(order.size):
+            k += stride if k + stride < order.size else stride - order.size
+            if not _is_due(order, k, sweep, gaps, records, ptr, table):
+                continue
+            first, last = ptr[order[k]], ptr[order[k] + 1]
+            plane_dots(records, first, last, weights, gradient, ZERO, table, pool, has_pointers)
+            gaps[k] = block_gap(records, first, last, gradient)
+            if gaps[k] == 0.0:
+                continue
+            at = gram_ptr[order[k]] if gram_ptr.size else 0
+            for j in range(0 if gram_ptr.size else last - first):
+                grams[j * (last - first + 1)] = -1.0
+            _solve_block(records, first, last, space, gradient, change, grams, at, zeros)
             more = _OVERSHOOT
-            for j in range(planes.size):
-                if planes[j]["dual"] + _OVERSHOOT * change[j] < 0.0:
+            for j in range(first, last):
+                if records[j]["dual"] + _OVERSHOOT * change[j - first] < 0.0:
                     more = 0.0
-            for j in range(planes.size):
-                if change[j] != 0.0:
-                    planes[j]["dual"] += more * change[j]
-                    plane_add(planes[j], space, -(1.0 + more) * change[j], weights)
+            for j in range(first, last):
+                if change[j - first] != 0.0:
+                    records[j]["dual"] += more * change[j - first]
+                    factor = -(1.0 + more) * change[j - first]
+                    plane_add(records[j], factor, weights, table, pool, has_pointers)
+        stride = stride * _PRIME % order.size
+
+
+@kernel
+def sweep_orthogonal(
+    order: Ints,
+    records: Records,
+    ptr: Ints,
+    table: Rows,
+    weights: Floats,
+    gaps: Floats,
+    targets: Floats,
+    n_sweeps: int,
+) -> None:
+    """Do as `sweep_blocks` does, where each sample's planes are one row in different blocks.
+
+    Those are orthogonal, so the best duals are α + g / ‖row‖², projected onto their simplex.
+    """
+    k, stride = -1, 1
+    for sweep in range(n_sweeps):
+        for _ in range(order.size):
+            k += stride if k + stride < order.size else stride - order.size
+            if not _is_due(order, k, sweep, gaps, records, ptr, table):
+                continue
+            first, last = ptr[order[k]], ptr[order[k] + 1]
+            row = records[first]["row"]
+            for j in range(first, last):
+                targets[j - first] = row_dot(table, row, weights, records[j]["offset"])
+            gaps[k] = block_gap(records, first, last, targets)
+            if gaps[k] == 0.0:
+                continue
+            start, size = table.indptr[row], table.indptr[row + 1] - table.indptr[row]
+            norm = dot(table.data, start, table.data, start, size) + table.intercept
+            level = _level(records, first, last, targets, (1.0 + _OVERSHOOT) / (norm + _TINY))
+            for j in range(first, last):
+                dual = targets[j - first] - level if targets[j - first] > level else 0.0
+                if dual != records[j]["dual"]:
+                    row_add(table, row, weights, records[j]["offset"], records[j]["dual"] - dual)
+                    records[j]["dual"] = dual
+        stride = stride * _PRIME % order.size
 
 
 @subroutine
-def _look_ahead(order: Ints, k: int, records: Records, ptr: Ints, table: Rows) -> None:
-    """Fetch what later visits will read, a link of the chain at a time: the order is random."""
-    if k + 4 * _LEAD < order.size:
+def _level(records: Records, first: int, last: int, targets: Floats, step: float) -> float:
+    """Turn the gradient into `targets`, and find what to take off them (Michelot, 1986)."""
+    total = 0.0
+    for j in range(first, last):
+        total += records[j]["dual"]
+        targets[j - first] = records[j]["dual"] + step * targets[j - first]
+        if j > first and records[j]["offset"] == records[first]["offset"]:  # The truth, again.
+            targets[0], targets[j - first] = targets[0] + records[j]["dual"], -np.inf
+    level, n_above = -total, 0
+    while True:
+        n, excess = 0, -total
+        for j in range(last - first):
+            n += targets[j] > level
+            excess += targets[j] if targets[j] > level else 0.0
+        if n == 0 or 0 < n_above <= n:
+            return level
+        level, n_above = excess / n, n
+
+
+@subroutine
+def _is_due(
+    order: Ints, k: int, sweep: int, gaps: Floats, records: Records, ptr: Ints, table: Rows
+) -> bool:
+    """Tell whether to visit ``order[k]``. The first sweep fetches what later visits will read."""
+    if sweep == 0 and k + 4 * _LEAD < order.size:
         prefetch(ptr, order[k + 4 * _LEAD])
         for j in range(ptr[order[k + 3 * _LEAD]], ptr[order[k + 3 * _LEAD] + 1]):
             prefetch(records, j)
@@ -72,71 +148,67 @@ def _look_ahead(order: Ints, k: int, records: Records, ptr: Ints, table: Rows) -
             for entry in range(table.indptr[row], table.indptr[row + 1], _LINE):
                 prefetch(table.data, entry)
                 prefetch(table.indices, entry if table.indices.size else 0)
+    return sweep == 0 or gaps[k] > 0.0
 
 
-@inlined
-def block_gap(planes: Records, space: Space, weights: Floats, gradient: Floats) -> float:
-    """Fill in the `gradient` gⱼ = w·Φⱼ + Δⱼ of a sample's planes, and return Σⱼ αⱼ (max g − gⱼ)."""
-    plane_dots(planes, _FIRST, planes.size, space, weights, gradient)
-    highest = -np.inf
-    for j in range(planes.size):
-        gradient[j] += planes[j]["loss"]
+@subroutine
+def block_gap(records: Records, first: int, last: int, gradient: Floats) -> float:
+    """Turn w·Φⱼ into the `gradient` gⱼ = w·Φⱼ + Δⱼ, less its maximum, and return −Σⱼ αⱼ gⱼ."""
+    highest, gap = -np.inf, 0.0
+    for j in range(last - first):
+        gradient[j] += records[first + j]["loss"]
         highest = gradient[j] if gradient[j] > highest else highest
-    gap = 0.0
-    for j in range(planes.size):
-        gap += planes[j]["dual"] * (highest - gradient[j])
+    for j in range(last - first):
+        gradient[j] -= highest
+        gap -= records[first + j]["dual"] * gradient[j]
     return gap
 
 
 @inlined
 def _solve_block(
-    planes: Records, space: Space, gradient: Floats, change: Floats, gram: Floats, zeros: Floats
+    records: Records,
+    first: int,
+    last: int,
+    space: Space,
+    gradient: Floats,
+    change: Floats,
+    grams: Floats,
+    at: int,
+    zeros: Floats,
 ) -> None:
     """Move weight from the lowest plane to the highest until they are level; note the `change`."""
-    n_planes = planes.size
-    for j in range(n_planes):
-        change[j], gram[j, j] = 0.0, -1.0  # A row of the Gram matrix is filled when first needed.
-    level = 0.0
-    for _ in range(_MOST_STEPS):
+    table, pool, has_pointers = space
+    n, n_filled, level = last - first, 0, 0.0
+    for j in range(n):
+        change[j] = 0.0
+    for _ in range(_STEPS_PER_PLANE * n):
         up, down = 0, -1
-        for j in range(n_planes):
+        for j in range(n):
             if gradient[j] > gradient[up]:
                 up = j
-            if planes[j]["dual"] > 0.0 and (down < 0 or gradient[j] < gradient[down]):
+            if records[first + j]["dual"] > 0.0 and (down < 0 or gradient[j] < gradient[down]):
                 down = j
         violation = gradient[up] - gradient[down]
-        if violation <= level:
-            return
+        if violation <= level or n_filled >= _MOST_ROWS:
+            break
         level = level or _BLOCK_TOL * violation
-        for j in (up, down):
-            if gram[j, j] < 0.0:
-                _fill_gram_row(planes, j, space, zeros, gram[j])
-        curvature = gram[up, up] + gram[down, down] - 2.0 * gram[up, down]
-        step = planes[down]["dual"]
+        for side in range(2):
+            j = down if side else up
+            if grams[at + j * n + j] < 0.0:
+                plane_add(records[first + j], 1.0, zeros, table, pool, has_pointers)
+                plane_dots(
+                    records, first, last, zeros, grams, at + j * n, table, pool, has_pointers
+                )
+                plane_clear(records[first + j], zeros, table, pool, has_pointers)
+                n_filled += 1
+        ups, downs = at + up * n, at + down * n
+        curvature = grams[ups + up] + grams[downs + down] - 2.0 * grams[ups + down]
+        step = records[first + down]["dual"]
         if step * curvature > violation:
             step = violation / curvature
-        planes[up]["dual"] += step
-        planes[down]["dual"] -= step
+        records[first + up]["dual"] += step
+        records[first + down]["dual"] -= step
         change[up] += step
         change[down] -= step
-        for j in range(n_planes):
-            gradient[j] -= step * (gram[up, j] - gram[down, j])
-
-
-@inlined
-def _fill_gram_row(planes: Records, j: int, space: Space, zeros: Floats, out: Floats) -> None:
-    """Set ``out[k]`` to Φⱼ·Φₖ."""
-    plane = planes[j]
-    one_row = plane["row"] >= 0
-    for k in range(planes.size):
-        one_row &= planes[k]["row"] == plane["row"] and planes[k]["size"] == 0
-    if one_row:  # The same row in different blocks: the planes are orthogonal.
-        table, start = space.table, space.table.indptr[plane["row"]]
-        size = table.indptr[plane["row"] + 1] - start
-        norm = dot(table.data, start, table.data, start, size) + table.intercept
-        for k in range(planes.size):
-            out[k] = norm if planes[k]["offset"] == plane["offset"] else 0.0
-    else:
-        plane_add(plane, space, 1.0, zeros)
-        plane_dots(planes, _FIRST, planes.size, space, zeros, out)
-        plane_clear(plane, space, zeros)
+        for j in range(n):
+            gradient[j] -= step * (grams[ups + j] - grams[downs + j])

@@ -47,12 +47,11 @@ def append_column(factor: Floats, size: int, products: Floats) -> None:
 def delete_column(factor: Floats, size: int, column: int) -> None:
     """Close the gap that a column leaves, and restore the triangle by Givens rotations."""
     for row in range(size):
-        entries = factor[row, column if row <= column else row - 1 : size]
-        for k in range(entries.size - 1):
-            entries[k] = entries[k + 1]
+        for k in range(np.uint64(column if row <= column else row - 1), np.uint64(size - 1)):
+            factor[row, k] = factor[row, k + np.uint64(1)]
     for row in range(column, size - 1):
-        upper, lower = factor[row, row : size - 1], factor[row + 1, row : size - 1]
-        radius = np.sqrt(upper[0] * upper[0] + lower[0] * lower[0])
-        cos, sin = upper[0] / radius, lower[0] / radius
-        for k in range(upper.size):
+        upper, lower = factor[row], factor[row + 1]
+        radius = np.sqrt(upper[row] * upper[row] + lower[row] * lower[row])
+        cos, sin = upper[row] / radius, lower[row] / radius
+        for k in range(np.uint64(row), np.uint64(size - 1)):
             upper[k], lower[k] = cos * upper[k] + sin * lower[k], cos * lower[k] - sin * upper[k]

@@ -28,6 +28,8 @@ _GROWTH, _SHRINKAGE, _LEAST_REACH = 1.5, 0.6, 0.1
 
 _INEXACT = 1e-5  # wide enough for an oracle that computes in float32
 
+_NEARBY = 0.05  # of the length of w: this moves a score by several times a final temperature
+
 # A loose solve ends once it has gained more than it can still gain, and its relative gap is this.
 _LOOSE_GAP = 0.3
 
@@ -146,6 +148,25 @@ class NSlack:
                     return solution if solution.is_tight else solution._replace(limit=limit)
             elif loose and best - dual <= min(first - best, _LOOSE_GAP * best):
                 return self._solution(best, dual, tol)
+
+    def move_to(self, weights: Floats, temperature: float = 0.0) -> Planes:
+        """Go on from `weights`, whatever their objective, and return their completion.
+
+        If they minimise J with its maxima softened at a `temperature`, the shares of the planes in
+        those maxima are nearly optimal duals. The oracle is then asked nearby, to find the planes.
+        """
+        truth, store = self.problem.complete(weights), self._qp.store
+        store.set_truth(self._reduce(truth))
+        self._qp.restart()
+        if temperature:
+            noise = np.random.default_rng(0).standard_normal(len(weights))
+            noise *= _NEARBY * np.sqrt(inner(weights, weights) / len(weights))
+            for step in (noise, -noise, -_NEARBY * weights):
+                self._cut(weights + step)
+        self.weights, self._augmented = weights, self._cut(weights)[1]
+        if temperature:
+            store.share_out(weights, temperature, self._costs())
+        return truth
 
     def _cut(self, weights: Floats) -> tuple[float, Floats]:
         """Ask the oracle at `weights`, and keep the planes that are news.

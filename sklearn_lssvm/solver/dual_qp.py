@@ -10,7 +10,7 @@ import numpy as np
 from sklearn_lssvm._kernels import MOST_WORK, Floats, Ints, inner
 from sklearn_lssvm._parallel import checkpoint
 from sklearn_lssvm.solver.active_set import Face, sweep_face
-from sklearn_lssvm.solver.block_ascent import sweep_blocks
+from sklearn_lssvm.solver.block_ascent import sweep_blocks, sweep_orthogonal
 from sklearn_lssvm.solver.planes import Planes, mean_size
 from sklearn_lssvm.solver.store import PlaneStore
 
@@ -18,6 +18,7 @@ _LARGEST_FACE = 2000  # directions; the factor then takes 32 MB
 # A sample whose planes are sums of rows ends with up to this many free directions, however few it
 # has after the first passes.
 _DIRECTIONS_PER_SUM = 50
+_MOST_GRAM_ENTRIES = 2**23  # over all samples: 64 MiB
 _CALL_WORK = 50_000  # what a call from Python costs, in multiply-adds
 _SWEEPS_PER_CHECK = 8  # the work between two visits to the settled samples, in full sweeps
 _MOST_CHECKS = 20  # before the oracle gets a turn, even if the gap is still open
@@ -26,6 +27,10 @@ _NEGLIGIBLE = 0.1  # of a sample's even share of the gap: less is not worth a di
 
 # A call repeats a short sweep until it is worth this many calls, but samples settle meanwhile.
 _WORK_PER_CALL, _MOST_REPEATS = 10 * _CALL_WORK, 8
+
+# Where planes only point at rows, block ascent alone gets this much work, a few milliseconds' in
+# all. That finishes a small fit, which then need not wait seconds for the other method to compile.
+_GRACE = 3e7
 
 _FACE_GROWTH = 50  # directions that a face may gain within a call, which Ctrl-C has to wait for
 _SPARE_DIRECTIONS = 8  # beyond the independent ones: a dependent one enters before another leaves
@@ -48,6 +53,7 @@ class DualQP:
         self.store = store
         self._zeros = np.zeros(n_weights)
         self._face: Face | None = None
+        self._work, self._grace = 0.0, _GRACE
         self._rng = np.random.default_rng(0)  # The optimum is unique, so the order needs no seed.
 
     def restart(self) -> None:
@@ -57,7 +63,7 @@ class DualQP:
         records, first = self.store.records, self.store.ptr[:-1]
         #: Σᵢ C·sᵢ times the constant of truthᵢ, which is usually 0.
         self.truth_loss = inner(np.add.reduceat(records["dual"], first), records["loss"][first])
-        self._work = 0.0
+        self._grace, self._work = self._grace - self._work, 0.0
         self._drop_face()
 
     @property
@@ -86,11 +92,13 @@ class DualQP:
         self._space = self.store.space
         self._size = mean_size(self.store.records, self._space)
         self._visit_work = 2 * self._size * counts[everyone].mean()
-        most = int(counts.max())
-        self._scratch = np.empty((most + 2, most))
+        self._gradient, self._change = np.empty((2, counts.max()))
+        is_orthogonal = self._space.pool is None and self.store.has_one_row_each()
+        self._grams = None if is_orthogonal else self._new_grams(counts)
+        before = self.objective
         for _ in range(_MOST_CHECKS):
-            before = self.objective
-            if self._face is None and self._work > self._face_work():
+            is_due = self._face is None and (self._space.pool or self._work > self._grace)
+            if is_due and self._work > self._face_work():
                 self._face = Face(self._face_capacity(), len(counts))
             unsettled, remaining = self._sweep(everyone, gap)
             if remaining <= gap or self.exhausted:
@@ -98,9 +106,16 @@ class DualQP:
             pause = self._work + _SWEEPS_PER_CHECK * (self._sweep_work() + _CALL_WORK)
             while remaining > _GAP_SHARE * gap and self._work < pause:
                 unsettled, remaining = self._sweep(unsettled, gap, self._repeats(unsettled))
-            if self.objective <= before:  # Rounding errors have caught up with the steps.
+            if (after := self.objective) <= before:  # Rounding errors have caught up.
                 self._drop_face()
                 return
+            before = after
+
+    def _new_grams(self, counts: Ints) -> tuple[Floats, Ints]:
+        """Make room for each sample's Gram matrix or, if those would not fit, for any one's."""
+        if counts @ counts > _MOST_GRAM_ENTRIES:
+            return np.empty(counts.max() ** 2), counts[:0]
+        return np.full(counts @ counts, -1.0), np.cumsum(counts**2) - counts**2
 
     def _repeats(self, samples: Ints) -> int:
         """Return how many sweeps of block ascent over few `samples` are worth one call."""
@@ -110,30 +125,40 @@ class DualQP:
 
     def _sweep(self, chosen: Ints, gap: float, repeats: int = 1) -> tuple[Ints, float]:
         """Visit the `chosen` samples in random order; return the unsettled, and their total gap."""
-        samples = self._rng.permuted(np.tile(chosen, (repeats, 1)), axis=1).ravel()
+        samples = self._rng.permutation(chosen)
         gaps = np.empty(len(samples))
         store, face, begin = self.store, self._face, 0
         while begin < len(samples):
             checkpoint()
             part = slice(begin, begin + 1 + int(MOST_WORK / self._visit_work))
-            arguments = (samples[part], store.records, store.ptr, self._space, self.weights)
-            outputs = (gaps[part], self._zeros, self._scratch)
+            planes = samples[part], store.records, store.ptr
+            arguments = (
+                *planes,
+                self._space,
+                self.weights,
+                gaps[part],
+                self._zeros,
+                self._gradient,
+            )
             if face is None:
-                sweep_blocks(*arguments, *outputs)
                 begin = part.stop
+                if self._grams is None:
+                    outputs = self.weights, gaps[part], self._gradient
+                    sweep_orthogonal(*planes, store.table, *outputs, repeats)
+                else:
+                    sweep_blocks(*arguments, self._change, *self._grams, repeats)
             else:
                 negligible = _NEGLIGIBLE * gap / len(samples)
                 most_steps = 1 + int(MOST_WORK / self._step_work(face.size + _FACE_GROWTH))
                 n_visited, n_steps, face.size = sweep_face(
-                    *arguments, *outputs, *face.arrays, face.size, negligible, most_steps
+                    *arguments, *face.arrays, face.size, negligible, most_steps
                 )
                 self._work += n_steps * self._step_work(face.size)
                 begin += n_visited
-        self._work += len(samples) * self._visit_work + _CALL_WORK
+        self._work += repeats * len(samples) * self._visit_work + _CALL_WORK
         if face is not None and face.size == len(face.directions):
             self._drop_face()
-        last = slice(len(samples) - len(chosen), None)
-        return samples[last][gaps[last] > 0], gaps[last].sum()
+        return samples[gaps > 0], gaps.sum()
 
     def _dual(self, weights: Floats) -> float:
         records = self.store.records
@@ -157,8 +182,9 @@ class DualQP:
         carrying = self.store.records["dual"] > 0
         n_free = max(int(carrying.sum()) - (len(self.store.ptr) - 1), 0)
         n_support = int(carrying.sum() - carrying[self.store.ptr[:-1]].sum())
-        has_pointers = self.store.records["row"].min() < -1
-        expected = _DIRECTIONS_PER_SUM * (len(self.store.ptr) - 1) if has_pointers else 0
+        expected = (
+            _DIRECTIONS_PER_SUM * (len(self.store.ptr) - 1) if self._space.has_pointers else 0
+        )
         size = min(max(n_free, expected), len(self._zeros))
         if size > _FULLEST_FACE:
             return np.inf

@@ -10,7 +10,7 @@ A plane may point at several rows in place of one, and add or subtract each. The
 the first entries of its sparse vector: the index is the row, and the value is ±(offset + 1).
 """
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,6 @@ from sklearn_lssvm._kernels import (
     Floats,
     Ints,
     frozen,
-    inlined,
     inner,
     kernel,
     run_in_ranges,
@@ -57,12 +56,19 @@ RECORD = np.dtype(
 )
 
 
+#: The entries of own vectors, and the columns of the sparse ones.
+Pool = tuple[Floats, NDArray[np.uint32]]
+
+
 class Space(NamedTuple):
-    """What records point into: the problem's table, and the pool of own vectors."""
+    """What records point into.
+
+    Kernels pass its parts on one by one: Numba compiles no code for an argument that is None.
+    """
 
     table: Rows
-    data: Floats
-    indices: NDArray[np.uint32]
+    pool: Pool | None
+    has_pointers: Literal[True] | None
 
 
 class Planes:
@@ -96,7 +102,8 @@ class Planes:
         if own.n_rows:
             self.records["start"], self.records["size"] = own.indptr[:-1], np.diff(own.indptr)
             self.records["dense"] = own.is_dense
-        self.space = Space(table, frozen(own.data, np.float64), frozen(own.indices))
+        pool = (frozen(own.data, np.float64), frozen(own.indices)) if own.n_rows else None
+        self.space = Space(table, pool, None if n_pointers is None else True)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -119,18 +126,18 @@ class Planes:
 
     def same_as(self, other: "Planes") -> bool:
         """Tell whether both hold the same planes in the same form."""
-        return (
-            np.array_equal(self.records.view(np.int64), other.records.view(np.int64))
-            and np.array_equal(self.space.data, other.space.data)
-            and np.array_equal(self.space.indices, other.space.indices)
+        mine, theirs = (
+            (one.records.view(np.int64), *(one.space.pool or ())) for one in (self, other)
         )
+        return len(mine) == len(theirs) and all(map(np.array_equal, mine, theirs))
 
 
 def mean_size(records: Records, space: Space) -> float:
     """Estimate the multiply-adds of one product with a plane."""
-    row_size = len(space.table.data) / max(space.table.n_rows, 1)
-    n_rows = max(-1 - records["row"].clip(max=-1).mean(), 1)
-    return n_rows * row_size + records["size"].mean() + _OVERHEAD
+    size = len(space.table.data) / max(space.table.n_rows, 1)
+    if space.has_pointers:
+        size *= max(-1 - records["row"].clip(max=-1).mean(), 1)
+    return size + (records["size"].mean() if space.pool else 0) + _OVERHEAD
 
 
 def plane_values(records: Records, space: Space, weights: Floats, n_threads: int) -> Floats:
@@ -152,72 +159,82 @@ def plane_total(records: Records, space: Space, factors: Floats, n_weights: int)
 
 @subroutine
 def plane_dots(
-    planes: Records, first: int, last: int, space: Space, vector: Floats, out: Floats
+    planes: Records,
+    first: int,
+    last: int,
+    vector: Floats,
+    out: Floats,
+    at: int,
+    table: Rows,
+    pool: Any,
+    has_pointers: Any,
 ) -> None:
-    """Set ``out[j - first]`` to Φⱼ·vector. Neighbours that point at one row share its product."""
+    """Write Φⱼ·vector to `out`, from `at` on. The last three arguments are a `Space`.
+
+    Neighbours that point at one row share its product.
+    """
     row, offset, shared = -1, -1, 0.0
     for j in range(first, last):
         plane, total = planes[j], 0.0
         if plane["row"] >= 0:
             if plane["row"] != row or plane["offset"] != offset:
                 row, offset = plane["row"], plane["offset"]
-                shared = row_dot(space.table, row, vector, offset)
+                shared = row_dot(table, row, vector, offset)
             total = shared
-        if plane["dense"]:
-            total += dot(space.data, plane["start"], vector, 0, plane["size"])
-        elif plane["size"]:
-            total += _own_dot(plane, space, vector)
-        out[j - first] = total
+        if pool is not None:
+            (data, indices), start, end = pool, plane["start"], plane["start"] + plane["size"]
+            if has_pointers is not None:
+                for _ in range(-1 - plane["row"]):
+                    product = row_dot(table, indices[start], vector, int(abs(data[start])) - 1)
+                    total += product if data[start] > 0 else -product
+                    start += 1
+            if plane["dense"]:
+                total += dot(data, start, vector, 0, end - start)
+            else:
+                total += sparse_dot(data, indices, start, end - start, vector, 0)
+        out[at + j - first] = total
 
 
 @subroutine
-def plane_add(plane: Record, space: Space, factor: float, vector: Floats) -> None:
+def plane_add(
+    plane: Record, factor: float, vector: Floats, table: Rows, pool: Any, has_pointers: Any
+) -> None:
     """Add `factor` times the plane's Φ to `vector`."""
     if plane["row"] >= 0:
-        row_add(space.table, plane["row"], vector, plane["offset"], factor)
-    if plane["dense"]:
-        add(space.data, plane["start"], vector, 0, plane["size"], factor)
-    elif plane["size"]:
-        start, n = plane["start"], _n_pointers(plane)
-        for k in range(start, start + n):
-            signed = factor if space.data[k] > 0 else -factor
-            row_add(space.table, space.indices[k], vector, int(abs(space.data[k])) - 1, signed)
-        sparse_add(space.data, space.indices, start + n, plane["size"] - n, vector, 0, factor)
+        row_add(table, plane["row"], vector, plane["offset"], factor)
+    if pool is not None:
+        (data, indices), start, end = pool, plane["start"], plane["start"] + plane["size"]
+        if has_pointers is not None:
+            for _ in range(-1 - plane["row"]):
+                signed = factor if data[start] > 0 else -factor
+                row_add(table, indices[start], vector, int(abs(data[start])) - 1, signed)
+                start += 1
+        if plane["dense"]:
+            add(data, start, vector, 0, end - start, factor)
+        else:
+            sparse_add(data, indices, start, end - start, vector, 0, factor)
 
 
 @subroutine
-def plane_clear(plane: Record, space: Space, vector: Floats) -> None:
+def plane_clear(plane: Record, vector: Floats, table: Rows, pool: Any, has_pointers: Any) -> None:
     """Zero `vector` wherever the plane's Φ has an entry."""
     if plane["row"] >= 0:
-        row_clear(space.table, plane["row"], vector, plane["offset"])
-    start, n = plane["start"], _n_pointers(plane)
-    for k in range(start, start + n):
-        row_clear(space.table, space.indices[k], vector, int(abs(space.data[k])) - 1)
-    for k in range(n, plane["size"]):
-        vector[k if plane["dense"] else space.indices[start + k]] = 0.0
-
-
-@inlined
-def _n_pointers(plane: Record) -> int:
-    return max(-1 - plane["row"], 0)
-
-
-@inlined
-def _own_dot(plane: Record, space: Space, vector: Floats) -> float:
-    """Return the product of `vector` with a sparse own vector, and the rows that it points at."""
-    start, n = plane["start"], _n_pointers(plane)
-    total = sparse_dot(space.data, space.indices, start + n, plane["size"] - n, vector, 0)
-    for k in range(start, start + n):
-        product = row_dot(space.table, space.indices[k], vector, int(abs(space.data[k])) - 1)
-        total += product if space.data[k] > 0 else -product
-    return total
+        row_clear(table, plane["row"], vector, plane["offset"])
+    if pool is not None:
+        (data, indices), start, end = pool, plane["start"], plane["start"] + plane["size"]
+        if has_pointers is not None:
+            for _ in range(-1 - plane["row"]):
+                row_clear(table, indices[start], vector, int(abs(data[start])) - 1)
+                start += 1
+        for k in range(start, end):
+            vector[k - start if plane["dense"] else indices[k]] = 0.0
 
 
 @kernel
 def _values(
     begin: int, end: int, planes: Records, space: Space, weights: Floats, out: Floats
 ) -> None:
-    plane_dots(planes, begin, end, space, weights, out[begin:])
+    plane_dots(planes, begin, end, weights, out, begin, space.table, space.pool, space.has_pointers)
     for j in range(begin, end):
         out[j] += planes[j]["loss"]
 
@@ -228,4 +245,4 @@ def _accumulate(
 ) -> None:
     for j in range(begin, end):
         if factors[j] != 0.0:
-            plane_add(planes[j], space, factors[j], out)
+            plane_add(planes[j], factors[j], out, space.table, space.pool, space.has_pointers)

@@ -158,12 +158,8 @@ def row_clear(rows: Rows, r: int, vector: Floats, offset: int) -> None:
     start, n = rows.indptr[r], rows.indptr[r + 1] - rows.indptr[r]
     if rows.intercept:
         vector[offset + rows.n_columns] = 0.0
-    if rows.indices.size:
-        for k in range(np.uint64(start), np.uint64(start + n)):
-            vector[np.uint64(offset) + rows.indices[k]] = 0.0
-    else:
-        for k in range(np.uint64(offset), np.uint64(offset + n)):
-            vector[k] = 0.0
+    for k in range(n):
+        vector[offset + (rows.indices[start + k] if rows.indices.size else k)] = 0.0
 
 
 @inlined

@@ -16,6 +16,7 @@ from sklearn_lssvm.solver.planes import (
 from sklearn_lssvm.solver.rows import Rows
 
 _ENTRY_BYTES = 12  # a float64 and its column
+_LEAST_SHARE = 0.01  # of the largest: a smaller dual is not worth the step that removes it
 _HEADROOM = 2  # times the live entries, so that an entry is copied only a few times in all
 
 
@@ -33,14 +34,23 @@ class PlaneStore:
         self.records = np.zeros(n_samples, RECORD)
         self.ptr = np.arange(n_samples + 1)
         self._data, self._indices, self._used = np.empty(0), np.empty(0, np.uint32), 0
+        self._has_pool, self._has_pointers = False, False
 
     @property
     def space(self) -> Space:
-        return Space(self.table, frozen(self._data), frozen(self._indices))
+        pool = (frozen(self._data), frozen(self._indices)) if self._has_pool else None
+        return Space(self.table, pool, self._has_pointers or None)
 
     @property
     def n_bytes(self) -> int:
-        return n_bytes(self.records)
+        return n_bytes(self.records) if self._has_pool else self.records.nbytes
+
+    def has_one_row_each(self) -> bool:
+        """Tell whether all planes of a sample point at the same row of the table."""
+        rows = self.records["row"]
+        changes = rows[1:] != rows[:-1]
+        changes[self.ptr[1:-1] - 1] = False
+        return not changes.any() and rows.min() >= 0
 
     def set_truth(self, truth: Planes) -> None:
         """Replace each sample's first plane, which keeps its dual."""
@@ -64,6 +74,16 @@ class PlaneStore:
         factors = np.divide(costs, others, out=np.ones(len(costs)), where=is_scaled)
         duals *= np.repeat(factors, np.diff(self.ptr))
         duals[first] = np.where(is_scaled, 0.0, costs - others)
+
+    def share_out(self, weights: Floats, temperature: float, costs: Floats) -> None:
+        """Set each sample's duals in proportion to exp(value / `temperature`) at `weights`."""
+        values, first = plane_values(self.records, self.space, weights, 1), self.ptr[:-1]
+        counts = np.diff(self.ptr)
+        shares = np.exp(
+            (values - np.repeat(np.maximum.reduceat(values, first), counts)) / temperature
+        )
+        shares[shares < _LEAST_SHARE] = 0.0
+        self.records["dual"] = shares * np.repeat(costs / np.add.reduceat(shares, first), counts)
 
     def weights(self, n_weights: int) -> Floats:
         """Return w = Σᵢ Σⱼ αᵢⱼ (truthᵢ − Φᵢⱼ)."""
@@ -93,21 +113,22 @@ class PlaneStore:
 
     def _adopt(self, records: Records, source: Space) -> Records:
         """Copy the records' own vectors to the pool, and point the records at the copies."""
+        if source.pool is None:
+            return records
+        self._has_pool, self._has_pointers = True, self._has_pointers or bool(source.has_pointers)
         needed = int(records["size"].sum())
         if self._used + needed > len(self._data):
-            old, live = self.space, int(self.records["size"].sum()) + needed
+            old, live = self.space.pool, int(self.records["size"].sum()) + needed
             capacity = max(int(min(_HEADROOM * live, self.max_bytes / _ENTRY_BYTES)), live)
             self._data, self._indices = np.empty(capacity), np.empty(capacity, np.uint32)
             self._used = 0
             self._copy_in(self.records, old)
         if needed:
-            self._copy_in(records, source)
+            self._copy_in(records, source.pool)
         return records
 
-    def _copy_in(self, records: Records, source: Space) -> None:
-        self._used = _copy_vectors(
-            records, source.data, source.indices, self._data, self._indices, self._used
-        )
+    def _copy_in(self, records: Records, pool: Any) -> None:
+        self._used = _copy_vectors(records, pool[0], pool[1], self._data, self._indices, self._used)
 
 
 def n_bytes(records: Records) -> int:

@@ -21,6 +21,8 @@ from sklearn_lssvm.solver.store import n_bytes
 Monitors = Callable[[int], Monitor]
 #: Gives the first guess at the truth for a restart, by its random numbers and its number.
 Start = Callable[[np.random.Generator, int], Planes]
+#: May train a new solver in any way, given its first truth and C. Returns the truth to go on from.
+WarmUp = Callable[[NSlack, Planes, float], Planes]
 
 _PLANES_PER_SAMPLE = 6  # what n-slack typically holds at its peak
 
@@ -56,13 +58,19 @@ def unmonitored(attempt: int) -> Monitor:
 
 
 def train(
-    problem: Problem, start: Start, settings: Settings, seed: int, monitors: Monitors = unmonitored
+    problem: Problem,
+    start: Start,
+    settings: Settings,
+    seed: int,
+    monitors: Monitors = unmonitored,
+    warm_up: WarmUp | None = None,
 ) -> Run:
     """Run CCCP from `n_init` starts, and return the run with the lowest J."""
     # Starts are made here, in turn: they may call code that is not safe in threads.
     starts = [start(np.random.default_rng([seed, k]), k) for k in range(settings.n_init)]
     # Pacing leads to another minimum, not always a lower one, so the plain run competes with it.
-    plans = list(product(starts, (False, True) if settings.self_paced else (False,)))
+    plain = warm_up if settings.max_iter > 1 else None  # One round keeps to the start's h.
+    plans = list(product(starts, [plain, self_paced_start] if settings.self_paced else [plain]))
     runs = in_parallel(
         _run,
         [(problem, settings, *plan, monitors, number) for number, plan in enumerate(plans)],
@@ -90,10 +98,15 @@ def resume(
 
 
 def _run(
-    problem: Problem, settings: Settings, truth: Planes, is_paced: bool, monitors: Monitors, k: int
+    problem: Problem,
+    settings: Settings,
+    truth: Planes,
+    warm_up: WarmUp | None,
+    monitors: Monitors,
+    k: int,
 ) -> Run:
     solver = solver_class(settings, truth)(problem, settings.C, settings.max_bytes)
-    truth = self_paced_start(solver, truth, settings.C) if is_paced else truth
+    truth = warm_up(solver, truth, settings.C) if warm_up else truth
     stop = StoppingRule(settings.tol, settings.max_iter)
     return Run(concave_convex(solver, truth, stop, monitors(k)), solver)
 

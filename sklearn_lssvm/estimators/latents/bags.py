@@ -7,7 +7,8 @@ from sklearn.base import BaseEstimator
 
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.estimators.latents.structure import LatentStructure
-from sklearn_lssvm.problems.prototypes.bags import BagRecipe, Stacked, witnesses
+from sklearn_lssvm.problems.prototypes.bags import BagRecipe, witnesses
+from sklearn_lssvm.problems.prototypes.recipe import Stacked
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.solver import Rows
 from sklearn_lssvm.validation.matrices import check_sets
@@ -65,7 +66,7 @@ class Bags(LatentStructure):
         return blocks if self._negative_ is None else np.delete(blocks, self._negative_, axis=0)
 
     def _instance_scores(self, samples: Stacked, blocks: Floats, n_threads: int) -> Floats:
-        return Rows.of(samples.instances, intercept=True).scores(blocks, n_threads)
+        return Rows.of(samples.rows, intercept=True).scores(blocks, n_threads)
 
     def _class_scores(self, samples: Stacked, blocks: Floats, n_threads: int) -> Floats:
         scores = self._instance_scores(samples, blocks, n_threads)

@@ -7,7 +7,8 @@ from sklearn.base import BaseEstimator
 
 from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.estimators.latents.structure import LatentStructure
-from sklearn_lssvm.problems.prototypes.subclasses import SubclassRecipe, state_scores
+from sklearn_lssvm.problems.prototypes.recipe import Stacked
+from sklearn_lssvm.problems.prototypes.subclasses import SubclassRecipe
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.solver import Rows
 from sklearn_lssvm.validation.matrices import check_rows
@@ -53,7 +54,7 @@ class Subclasses(LatentStructure):
                 "turn the text into a matrix of numbers first."
             )
         matrix = check_rows(classifier, X, reset=reset)
-        return matrix, matrix.shape[0]
+        return Stacked(matrix, np.arange(matrix.shape[0] + 1)), matrix.shape[0]
 
     def _recipe(self, intercept: bool, class_weight: Any) -> SubclassRecipe:
         check_integer("n_states", self.n_states, 1, 10_000)
@@ -71,7 +72,9 @@ class Subclasses(LatentStructure):
         return scores[np.arange(len(scores)), labels].argmax(axis=1)
 
     def _state_scores(self, samples: Any, blocks: Floats, n_threads: int) -> Floats:
-        return state_scores(Rows.of(samples, intercept=True), blocks, self.n_states, n_threads)
+        """Return w·Φ(x, y, h) as (n_samples, n_classes, n_states)."""
+        scores = Rows.of(samples.rows, intercept=True).scores(blocks, n_threads)
+        return scores.reshape(len(scores), -1, self.n_states)
 
 
 def _is_text(X: Any) -> bool:

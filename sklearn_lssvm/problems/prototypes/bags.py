@@ -1,43 +1,31 @@
 """Bags: a sample is a matrix of instances, and h picks the witness that stands for it."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints, inner
-from sklearn_lssvm.problems.classes import ClassRecipe, Labelled
 from sklearn_lssvm.problems.prototypes.problem import PrototypeProblem
-from sklearn_lssvm.solver import Pieces, Planes, Rows, Solution
+from sklearn_lssvm.problems.prototypes.recipe import PrototypeRecipe
+from sklearn_lssvm.solver import Pieces, Planes, Solution
 from sklearn_lssvm.solver.training import Settings, solver_class
 from sklearn_lssvm.validation.labels import class_position
-from sklearn_lssvm.validation.scales import some_rows
 
 _START_COST = 10.0  # C of the start's SVM, for rows whose mean squared norm is 1
 _START_TOL = 1e-3
 
 
-class Stacked(NamedTuple):
-    """Bag i owns the rows ``ptr[i]:ptr[i + 1]``."""
-
-    instances: Any
-    ptr: Ints
-
-
 @dataclass
-class BagRecipe(ClassRecipe):
+class BagRecipe(PrototypeRecipe):
     negative_class: Any
 
-    @staticmethod
-    def typical_rows(piece: Labelled) -> Any:
-        return some_rows(piece.samples.instances)
-
     def build(self, data: Pieces) -> Pieces:
-        self._negative = None
+        negative = None
         if self.negative_class is not None:
-            self._negative = class_position(self.classes, self.negative_class)
-        self._owner = np.array([c for c in range(len(self.classes)) if c != self._negative])
-        return self.encoded(data).derive(_problem, self._owner, self._negative, self.intercept)
+            negative = class_position(self.classes, self.negative_class)
+        owner = np.array([label for label in range(len(self.classes)) if label != negative])
+        return self.problems(data, owner, negative)
 
     def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
         """Pick witnesses by an SVM on the bags' means or, in a restart, on those of random parts.
@@ -53,17 +41,7 @@ class BagRecipe(ClassRecipe):
         return problems.planes(PrototypeProblem.complete, solver.solve(truth, _START_TOL).weights)
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
-        blocks = solution.weights.reshape(len(self._owner), -1)
-        if self._negative is not None:
-            blocks = np.insert(blocks, self._negative, 0, axis=0)
-        return {**self.coefficients(blocks), "_negative_": self._negative}
-
-
-def _problem(
-    piece: Labelled, owner: Ints, negative: int | None, intercept: bool
-) -> PrototypeProblem:
-    rows = Rows.of(piece.samples.instances, intercept=intercept)
-    return PrototypeProblem(rows, piece.samples.ptr, piece.labels, piece.weights, owner, negative)
+        return super().report(problems, solution) | {"_negative_": self._negative}
 
 
 def _of_means(bags: PrototypeProblem, rng: np.random.Generator, attempt: int) -> PrototypeProblem:

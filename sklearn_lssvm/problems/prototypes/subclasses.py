@@ -10,27 +10,21 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from sklearn_lssvm._kernels import Floats, Ints
-from sklearn_lssvm.problems.classes import ClassRecipe, Labelled
+from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.prototypes.problem import PrototypeProblem
-from sklearn_lssvm.solver import Pieces, Planes, Rows, Solution
-from sklearn_lssvm.validation.scales import some_rows
+from sklearn_lssvm.problems.prototypes.recipe import PrototypeRecipe
+from sklearn_lssvm.solver import Pieces, Planes
 
 # k-means sees at most this many rows of a class. More would not improve a mere start.
 _ROWS_FOR_CENTRES = 5000
 
 
 @dataclass
-class SubclassRecipe(ClassRecipe):
+class SubclassRecipe(PrototypeRecipe):
     n_states: int
 
-    @staticmethod
-    def typical_rows(piece: Labelled) -> Any:
-        return some_rows(piece.samples)
-
     def build(self, data: Pieces) -> Pieces:
-        owner = np.repeat(np.arange(len(self.classes)), self.n_states)
-        return self.encoded(data).derive(_problem, owner, self.intercept)
+        return self.problems(data, np.repeat(np.arange(len(self.classes)), self.n_states))
 
     def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
         """Give each sample the state of its nearest k-means centre within its class."""
@@ -46,14 +40,6 @@ class SubclassRecipe(ClassRecipe):
                 np.array([k_means(p[w > 0], w[w > 0], self.n_states, rng) for p, w in pairs])
             ]
         return problems.planes(_nearest, centres[0])
-
-    def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
-        return self.coefficients(solution.weights.reshape(len(self.classes) * self.n_states, -1))
-
-
-def _problem(piece: Labelled, owner: Ints, intercept: bool) -> PrototypeProblem:
-    rows = Rows.of(piece.samples, intercept=intercept)
-    return PrototypeProblem(rows, np.arange(rows.n_rows + 1), piece.labels, piece.weights, owner)
 
 
 def _only_states(problem: PrototypeProblem) -> Planes:
@@ -97,8 +83,3 @@ def k_means(points: Floats, weights: Floats, k: int, rng: np.random.Generator) -
         warnings.simplefilter("ignore", ConvergenceWarning)
         model.fit(points, sample_weight=weights)
     return np.resize(model.cluster_centers_, (k, points.shape[1]))
-
-
-def state_scores(rows: Rows, blocks: Floats, n_states: int, n_threads: int) -> Floats:
-    """Return w·Φ(x, y, h) as (n_samples, n_classes, n_states)."""
-    return rows.scores(blocks, n_threads).reshape(rows.n_rows, -1, n_states)

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from sklearn_lssvm import LatentSSVMClassifier, Subclasses
-from sklearn_lssvm.problems.prototypes.subclasses import state_scores
 from sklearn_lssvm.solver.cutting_planes import NSlack
 from tests.estimators.cases import built
 from tests.oracles import dense_planes, qp_optimum
@@ -33,7 +32,7 @@ def test_inferences_equal_enumeration(form, intercept):
     for seed in range(20):
         problem, features, losses, w = small_case(seed, form, intercept)
         scores = features @ w
-        predicted = state_scores(problem.table, w.reshape(len(CHOICES), -1), N_STATES, 1)
+        predicted = problem.table.scores(w.reshape(len(CHOICES), -1))
         assert_allclose(predicted.reshape(scores.shape), scores)
         for planes, values in [
             (problem.loss_augmented(w), scores + losses),

@@ -1,0 +1,20 @@
+"""Quasi-Newton steps on J itself. They certify nothing, but can cover many rounds of CCCP."""
+
+from collections.abc import Callable
+
+from scipy.optimize import minimize
+
+from sklearn_lssvm._kernels import Floats, inner
+
+_LEAST_FALL = 1e-5  # of J in one step, below which CCCP does as well
+
+
+def descend(risk: Callable[[Floats], Floats], weights: Floats, C: float, n_steps: int) -> Floats:
+    """Lower ½‖w‖² + C·risk(w) by L-BFGS. `risk` returns its value, followed by its gradient."""
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        found = C * risk(weights)
+        return inner(weights, weights) / 2 + found[0], weights + found[1:]
+
+    options = {"maxiter": n_steps, "maxfun": 2 * n_steps, "ftol": _LEAST_FALL}
+    return minimize(objective, weights, jac=True, method="L-BFGS-B", options=options).x
