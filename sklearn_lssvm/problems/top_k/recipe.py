@@ -19,14 +19,15 @@ from sklearn_lssvm.problems.top_k.queries import (
 )
 from sklearn_lssvm.problems.top_k.spread import at_unit_variance, feature_scale
 from sklearn_lssvm.problems.top_k.start import relevance_classifier
-from sklearn_lssvm.solver import Pieces, Planes, Solution
-from sklearn_lssvm.solver.training import Settings, train
+from sklearn_lssvm.solver import NSlack, Pieces, Planes, Solution
+from sklearn_lssvm.solver.cccp import Monitor, StoppingRule, concave_convex
 from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT
 from sklearn_lssvm.validation.scales import some_differences
 
 # The ramp gives up on documents that are far from the top, and the larger C, the sooner the weights
 # grow long enough for that to fix their direction. Up to about this C Σᵢ sᵢ they can still turn.
 _MOST_COST_TO_TURN = 10.0
+_TURNING_TOL, _TURNING_ROUNDS = 1e-3, 50  # A turn begins with small steps, so it gets a full run.
 
 
 @dataclass
@@ -114,12 +115,17 @@ class RampRecipe(TopKRecipe):
             weights = at_unit_variance(problems, direction)
         elif attempt:
             weights = at_unit_variance(problems, relevance_classifier(problems, rng))
-        truth = problems.planes(RampProblem.complete, centre.to_solver(weights))
-        if self.C * self._total_weight <= _MOST_COST_TO_TURN:
+        return problems.planes(RampProblem.complete, centre.to_solver(weights))
+
+    def warm_up(self, problems: Pieces, solver: NSlack, truth: Planes, C: float) -> Planes:
+        """Find the direction of the weights at a small C."""
+        problem, gentle = solver.problem, _MOST_COST_TO_TURN / self._total_weight
+        if gentle >= C:
             return truth
-        gentle = Settings(C=_MOST_COST_TO_TURN / self._total_weight)
-        run = train(problems.joined(), lambda *_: truth, gentle, seed=0)
-        return problems.planes(RampProblem.complete, run.solution.weights)
+        solver.reweigh(gentle, problem.sample_weight)
+        concave_convex(solver, truth, StoppingRule(_TURNING_TOL, _TURNING_ROUNDS), Monitor())
+        solver.reweigh(C, problem.sample_weight)
+        return problem.complete(solver.weights)
 
     def to_model(self, weights: Floats) -> Floats:
         return self._centre.to_model(weights)
