@@ -11,6 +11,7 @@ from sklearn_lssvm._kernels import Floats, Ints
 from sklearn_lssvm.io._regions import Region, region_of
 from sklearn_lssvm.io._text import FilePath, one_word, write_lines
 from sklearn_lssvm.problems.motif.matrix import Collection
+from sklearn_lssvm.sets import column_names
 from sklearn_lssvm.validation.models import nested_models
 from sklearn_lssvm.validation.motifs import fitted_motif
 from sklearn_lssvm.validation.sequences import as_texts
@@ -98,7 +99,7 @@ def write_bed(
         region_of(name, len(sequence)) if genome_coordinates else Region(name, 0, len(sequence))
         for name, sequence in zip(names, sequences, strict=True)
     ]
-    find = _scanned_sites if hasattr(classifier, "columns") else _best_sites
+    find = _scanned_sites if column_names(classifier) is not None else _best_sites
     write_lines(path, _lines(regions, *find(classifier, sequences)))
 
 
@@ -119,7 +120,7 @@ def _best_sites(classifier: Any, sequences: list[str]) -> tuple[_Sites, dict[int
 
 
 def _scanned_sites(table: Any, sequences: list[str]) -> tuple[_Sites, dict[int, str]]:
-    if missing := [name for name in _SCAN_COLUMNS if name not in table.columns]:
+    if missing := [name for name in _SCAN_COLUMNS if name not in (column_names(table) or ())]:
         raise ValueError(f"Expected the table of motifs.scan, but it has no column {missing[0]!r}.")
     *columns, p_values = (np.asarray(table[name]) for name in _SCAN_COLUMNS)
     for name, column in zip(_SCAN_COLUMNS, columns, strict=False):

@@ -63,8 +63,14 @@ def region_of(name: str, length: int) -> Region:
 
 def first_word_misleads(header: str, length: int) -> bool:
     """Tell whether the first word alone puts a sequence elsewhere on its own chromosome."""
+    word = header.split(maxsplit=1)[0]
+    # Most headers are spared the slower patterns: a range can only lose its strand.
+    if ":" in word and not _SAYS_REVERSE.search(header, len(word)):
+        return False
+    if ":" not in word and not (word.startswith("chr") or f"{word}:" in header):
+        return False
     try:
-        full, short = region_of(header, length), region_of(header.split(maxsplit=1)[0], length)
+        full, short = region_of(header, length), region_of(word, length)
     except ValueError:
         return False
     names = {region.chromosome.removeprefix("chr") for region in (full, short)}
