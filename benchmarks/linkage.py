@@ -40,17 +40,22 @@ def ours(train: Labelled, test: pd.DataFrame) -> tuple[Pipeline, np.ndarray]:
     return model, model.predict(test)
 
 
-def trial(name: str, train: Labelled, test: Labelled) -> tuple[dict, dict, pd.DataFrame]:
-    """Return each side's F1, two sides' seconds, and our probabilities with the truth."""
+def seconds(name: str, train: Labelled, test: Labelled) -> dict[str, float]:
+    sides = partial(ours, train, test[0]), partial(splink_weights, name, train, test[0])
+    (our_time, _), (their_time, _) = alternate(*sides, repeats=1)
+    return {"matching": our_time, "Splink": their_time}
+
+
+def trial(name: str, train: Labelled, test: Labelled) -> tuple[dict[str, float], pd.DataFrame]:
+    """Return each side's F1, and our probabilities with the truth."""
     records, entities = test
-    (our_time, (model, clusters)), (their_time, (pairs, weights)) = alternate(
-        partial(ours, train, records), partial(splink_weights, name, train, records), repeats=1
-    )
+    model, clusters = ours(train, records)
+    pairs, weights = splink_weights(name, train, records)
     graphs = model[0].transform([train[0], records])
     forest = LatentSSVMClusterer().fit(graphs[0], train[1])
     rival = partial(classifier_links, graphs=graphs, train=train, test=records)
     best = partial(max, key=partial(cross_f1, truth=test))
-    cuts = np.arange(-15, 15, 0.5)
+    cuts = np.arange(-15, 15)
     links = {
         "matching": pairs_across(clusters, records),
         "forest": pairs_across(forest.predict(graphs[1]), records),
@@ -59,12 +64,12 @@ def trial(name: str, train: Labelled, test: Labelled) -> tuple[dict, dict, pd.Da
         "Splink": pairs[weights > 0],
         "Splink, best threshold": best(pairs[weights > cut] for cut in cuts),
         "Splink, assigned, best threshold": best(
-            assigned(pairs, weights - cut, records) for cut in cuts[::4]
+            assigned(pairs, weights - cut, records) for cut in cuts[::3]
         ),
     }
     review = link_table(model[-1], graphs[1]).assign(true=np.equal(*entities[graphs[1].edges.T]))
     scores = {side: cross_f1(found, test) for side, found in links.items()}
-    return scores, {"matching": our_time, "Splink": their_time}, review
+    return scores, review
 
 
 def reliability(review: pd.DataFrame) -> list[str]:
@@ -81,16 +86,16 @@ def reliability(review: pd.DataFrame) -> list[str]:
 
 
 def main() -> None:
-    f1, seconds, bins = {}, {}, {}
+    f1, times, bins = {}, {}, {}
     for name, load in TABLES.items():
         data = load()
         trials = [trial(name, *record_data.halves(*data, seed)) for seed in range(N_SPLITS)]
-        scores, times, reviews = zip(*trials, strict=True)
+        scores, reviews = zip(*trials, strict=True)
         f1[name] = pd.DataFrame(scores).apply(spread, digits=4)
-        seconds[name] = pd.DataFrame(times).median()
+        times[name] = seconds(name, *record_data.halves(*data, 0))
         bins[name] = reliability(pd.concat(reviews))
     table(["pairwise F1", *TABLES], pd.DataFrame(f1).itertuples())
-    table(["seconds", *TABLES], pd.DataFrame(seconds).itertuples())
+    table(["seconds", *TABLES], pd.DataFrame(times).itertuples())
     rows = [f"{low:g} to {high:g}" for low, high in pairwise(BINS)]
     rows += ["Brier score", "that of a constant"]
     table(["probability", *TABLES], zip(rows, *bins.values(), strict=True))

@@ -17,9 +17,13 @@ from sklearn_lssvm.metrics.assignment import best_matching
 
 def cross_f1(links: np.ndarray, truth: Labelled) -> float:
     """Return the F1 of `links` (n, 2) against all true pairs across the two tables."""
-    records, entities = truth
-    n_true = pd.crosstab(entities, records["source"].to_numpy()).prod(axis=1).sum()
-    return float(2 * np.equal(*entities[links.T]).sum() / (len(links) + n_true))
+    n_true = _n_true_pairs(*truth)
+    return float(2 * np.equal(*truth[1][links.T]).sum() / (len(links) + n_true))
+
+
+def _n_true_pairs(records: pd.DataFrame, entities: np.ndarray) -> int:
+    is_left = (records["source"] == "a").to_numpy()
+    return int(np.bincount(entities, is_left) @ np.bincount(entities, ~is_left))
 
 
 def assigned(pairs: np.ndarray, gains: np.ndarray, records: pd.DataFrame) -> np.ndarray:
@@ -49,13 +53,13 @@ def classifier_links(
 def splink_weights(name: str, train: Labelled, test: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Learn m and the prior from the training labels, and return test pairs with match weights."""
     records, entities = train
-    counts = pd.crosstab(entities, records["source"].to_numpy())
+    n_pairs = records["source"].value_counts().prod()
     comparisons, rules = _splink_model(name)
     settings = SettingsCreator(
         "link_only",
         comparisons,
         rules,
-        probability_two_random_records_match=counts.prod(axis=1).sum() / counts.sum().prod(),
+        probability_two_random_records_match=_n_true_pairs(*train) / n_pairs,
         retain_matching_columns=False,
     )
     linker = _linker(records.assign(entity=entities), settings)
@@ -72,7 +76,9 @@ def _linker(records: pd.DataFrame, settings: Any) -> Linker:
         records[column] = records[column].str.lower()
         words = records[column].str.replace(r"[-/]", "", regex=True).str.findall(r"\w+")
         records[f"{column}_words"] = words.astype(object).where(words.notna(), None)
-    database = DuckDBAPI(duckdb.connect(config={"threads": 1}))
+    database = DuckDBAPI(
+        duckdb.connect().execute("SET threads = 1; SET enable_progress_bar = false")
+    )
     tables = [
         database.register(rows.drop(columns="source")) for _, rows in records.groupby("source")
     ]
