@@ -29,13 +29,14 @@ for _ in range(n_products):
     brand, good, colour = (rng.choice(words) for words in (BRANDS, GOODS, COLOURS))
     series, number, price = (
         rng.choice(["KX", "TM", "SL"]),
-        rng.integers(100, 400),
+        rng.integers(100, 130),
         rng.integers(20, 200),
     )
     first.append((f"{brand} {good} {series}-{number}", colour, price, "first"))
-    name = f"{series}{number} {good}" + (f" by {brand}" if rng.random() < 0.7 else "")
+    words = [f"{series}{number}", good, f"by {brand}"]
+    name = " ".join(word for word in words if rng.random() < 0.8)
     colour = colour if rng.random() < 0.7 else None
-    second.append((name, colour, round(price * rng.uniform(0.8, 1.2)), "second"))
+    second.append((name, colour, round(price * rng.uniform(0.9, 1.1)), "second"))
 
 table = pd.DataFrame(first + second, columns=["name", "colour", "price", "shop"])
 products = np.tile(np.arange(n_products), 2)

@@ -29,6 +29,7 @@ from sklearn_lssvm.metrics._ranking import (
 )
 from sklearn_lssvm.metrics.rankings import document_scores, requests_groups
 from sklearn_lssvm.sets import is_list_of_sets
+from sklearn_lssvm.validation.clusters import are_entities, without_unknown
 from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT
 from sklearn_lssvm.validation.models import final_step
 from sklearn_lssvm.validation.parameters import check_cutoff, check_option
@@ -141,7 +142,8 @@ def clustering_scorer(metric: str = "conll") -> Callable[..., float]:
     """Make a scorer that compares an estimator's predicted clusters with the true ones.
 
     A list of sets needs no set-up. For flat rows the scorer requests `groups` under metadata
-    routing; without them the rows are one set.
+    routing; without them, or if they are the true clusters, the rows are one set. Items with a
+    missing label are left out.
 
     Parameters
     ----------
@@ -257,6 +259,9 @@ class _ClusteringScorer(_SetScorer):
     ) -> float:
         # With a list of sets, groups can only be meant for the splitter.
         groups = None if is_list_of_sets(y, of_labels=True) else groups
+        had_groups = getattr(final_step(estimator), "_fitted_with_groups_", False)
+        if not had_groups and are_entities(groups, y):  # So can the entities of one table.
+            groups = None
         # A search's own predict would not pass groups on.
         estimator = getattr(estimator, "best_estimator_", estimator)
         if groups is not None and (
@@ -266,6 +271,7 @@ class _ClusteringScorer(_SetScorer):
             labels = estimator.predict(X, groups=groups)
         else:
             labels = estimator.predict(X)
+        y, labels, groups, sample_weight = without_unknown(y, labels, groups, sample_weight)
         measure, to_score = _CLUSTERING_SCORES[self.metric]
         return to_score(measure(y, labels, groups=groups, sample_weight=sample_weight))
 

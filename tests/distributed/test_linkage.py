@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sklearn_lssvm import KnownPairs, LatentSSVMClusterer, distributed
-from sklearn_lssvm.estimators.link_table import link_table
+from sklearn_lssvm import KnownPairs, LatentSSVMClusterer, distributed, link_table
 from sklearn_lssvm.features import RecordPairs
 from tests.distributed.test_fit import given
 from tests.features.test_sources import two_tables

@@ -12,8 +12,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from sklearn_lssvm import LatentSSVMClusterer, PairGraph
-from sklearn_lssvm.estimators.link_table import link_table
+from sklearn_lssvm import LatentSSVMClusterer, PairGraph, link_table
 from sklearn_lssvm.features import MentionPairs, RecordPairs
 from sklearn_lssvm.problems.forest import calibration
 from tests.estimators.test_clusterer import X, Y, as_graph, shuffled

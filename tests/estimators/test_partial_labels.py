@@ -163,3 +163,15 @@ def test_a_fit_that_links_nothing_warns_with_the_cause():
         make_pipeline(RecordPairs(), LatentSSVMClusterer(C=0.1)).fit(
             table, np.where(labels < 6, labels, 100 + np.arange(120))
         )
+
+
+def test_a_scorer_leaves_unknown_items_out_in_every_layout():
+    model, scorer = LatentSSVMClusterer().fit(X, Y), metrics.clustering_scorer()
+    y = [hidden(np.roll(labels, 1), kept) for labels, kept in zip(Y, KEPT, strict=True)]
+    true = [np.roll(labels, 1)[kept] for labels, kept in zip(Y, KEPT, strict=True)]
+    found = [labels[kept] for labels, kept in zip(model.predict(X), KEPT, strict=True)]
+    expected, flat = metrics.conll_score(true, found), [label for part in y for label in part]
+    assert scorer(model, X, y) == pytest.approx(expected)
+    assert scorer(model, ROWS, flat, groups=GROUPS) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="needs ids"):
+        scorer(model, X[0], KnownPairs([(0, 1)], [True]))

@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_lssvm import LatentSSVMClusterer
 from sklearn_lssvm.features import MentionPairs, RecordPairs
+from sklearn_lssvm.metrics import clustering_scorer
 from tests.features.test_mention_pairs import parse
 from tests.features.test_record_pairs import people
 
@@ -56,12 +57,14 @@ def test_set_output_leaves_the_graphs_as_they_are(container):
 
 
 @pytest.mark.parametrize("routing", [False, True])
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
-def test_one_table_is_searched_by_entity_with_and_without_routing(routing, frame):
+@pytest.mark.parametrize(
+    ("frame", "scoring"), [(pd.DataFrame, None), (pl.DataFrame, clustering_scorer("pairwise"))]
+)
+def test_one_table_is_searched_by_entity_with_and_without_routing(routing, frame, scoring):
     table, labels = people(40)
     pipeline = make_pipeline(RecordPairs(), LatentSSVMClusterer())
     grid = {"recordpairs__fields": [["town", "age"], ["name"]]}
-    search = GridSearchCV(pipeline, grid, cv=GroupKFold(2), error_score="raise")
+    search = GridSearchCV(pipeline, grid, scoring=scoring, cv=GroupKFold(2), error_score="raise")
     with config_context(enable_metadata_routing=routing):
         search.fit(frame(table.to_dict("list")), labels, groups=labels)
     assert (search.best_params_, search.best_score_) == ({"recordpairs__fields": ["name"]}, 1)

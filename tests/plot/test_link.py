@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 
-from sklearn_lssvm.plot._link import link
+from sklearn_lssvm.plot import link
 
 PAIR = {"set": 0, "left": 0, "right": 1, "score": 0.5, "probability": 0.9, "linked": True}
 PAIR |= {"city": -0.5, "unused": 0.0, "name": 2.0, "intercept": -1.0}

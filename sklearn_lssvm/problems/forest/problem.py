@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm.problems.forest import calibration
 from sklearn_lssvm.problems.forest.edge_features import EdgeFeatures, select_edges, weighted_total
 from sklearn_lssvm.problems.forest.spanning import Graphs
 from sklearn_lssvm.solver import Planes, Problem, Rows
@@ -79,6 +80,22 @@ class ForestProblem(Problem):
 
     def complete(self, weights: Floats) -> Planes:
         return self._planes(self._true_links(self._true_features.scores(weights, self.n_threads)))
+
+    def scored_sample(self, weights: Floats) -> tuple[Floats, Any, Floats]:
+        """Return the scores of some edges, whether each is true, and how many it stands for."""
+        if not len(self.graphs.edges):
+            return np.empty(0), np.empty(0, bool), np.empty(0)
+        same = np.zeros(len(self.graphs.edges), bool)
+        same[self._inside] = True
+        counts = (self.sample_weight > 0)[self._part[self.graphs.edges[:, 1]]]
+        chosen, factors = calibration.thin_out(same, counts, calibration.MOST_PAIRS)
+        scores = select_edges(self.features, chosen).scores(weights, 1)
+        return scores, same[chosen], factors
+
+    def highest_score(self, weights: Floats) -> float:
+        if not len(self.graphs.edges):
+            return -np.inf
+        return self.features.scores(weights, self.n_threads).max()
 
     def _centroid_direction(self) -> Floats:
         """Return the mean features of edges inside true clusters, less those of edges between."""

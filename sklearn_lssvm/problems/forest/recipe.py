@@ -59,11 +59,11 @@ class ForestRecipe(Recipe):
         return data.derive(self._problem)
 
     def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
-        return problems.planes(_start, rng, attempt)
+        return problems.planes(ForestProblem.start, rng, attempt)
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
         weights = solution.weights
-        samples = zip(*problems.gather(_scored_sample, weights), strict=True)
+        samples = zip(*problems.gather(ForestProblem.scored_sample, weights), strict=True)
         return {
             "coef_": weights[:-1] if self.intercept else weights,
             "intercept_": float(weights[-1]) if self.intercept else 0.0,
@@ -71,7 +71,8 @@ class ForestRecipe(Recipe):
         }
 
     def diagnose(self, problems: Pieces, solution: Solution) -> str | None:
-        if max(problems.gather(_highest_score, solution.weights)) > min(self.threshold, 0):
+        highest = problems.gather(ForestProblem.highest_score, solution.weights)
+        if max(highest) > min(self.threshold, 0):
             return None
         return (
             "The model links no pair of its training data, so every item will be a cluster of its "
@@ -105,24 +106,3 @@ def _kinds_of_pair(piece: Clustered) -> tuple[Any, Any, Any]:
     has_two_ids = (np.diff(truth.labels[with_id]) != 0) & (np.diff(owner[with_id]) == 0)
     has_rivals = has_two_ids.any() or counts[graphs.edges[is_known & ~is_inside, 1]].any()
     return counts[graphs.edges[is_inside, 1]].any(), has_rivals, truth.judged.any()
-
-
-def _start(problem: ForestProblem, rng: np.random.Generator, attempt: int) -> Planes:
-    return problem.start(rng, attempt)
-
-
-def _scored_sample(problem: ForestProblem, weights: Floats) -> tuple[Floats, Any, Floats]:
-    """Return the scores of some pairs, whether each is true, and how many it stands for."""
-    if not len(problem.graphs.edges):
-        return np.empty(0), np.empty(0, bool), np.empty(0)
-    same = np.zeros(len(problem.graphs.edges), bool)
-    same[problem._inside] = True
-    counts = (problem.sample_weight > 0)[problem._part[problem.graphs.edges[:, 1]]]
-    chosen, factors = calibration.thin_out(same, counts, calibration.MOST_PAIRS)
-    return select_edges(problem.features, chosen).scores(weights, 1), same[chosen], factors
-
-
-def _highest_score(problem: ForestProblem, weights: Floats) -> float:
-    if not len(problem.graphs.edges):
-        return -np.inf
-    return problem.features.scores(weights, problem.n_threads).max()
