@@ -48,20 +48,16 @@ products = np.tile(np.arange(n_products), 2)
 
 model = make_pipeline(RecordPairs(source="shop"), LatentSSVMClusterer(structure="matching"))
 verdicts = {(0, 150): True, (1, 151): True, (0, 151): False, (2, 153): False}
-n_judged, scores = [], []
 for _ in range(7):
     model.fit(table, KnownPairs(list(verdicts), list(verdicts.values())))
-    n_judged.append(len(verdicts))
-    scores.append(metrics.pairwise(products, model.predict(table)).f1)
     doubtful = link_table(model, table).sort_values("score", key=abs)
     pairs = zip(doubtful["left"], doubtful["right"], strict=True)
     for left, right in [pair for pair in pairs if pair not in verdicts][:10]:
         verdicts[left, right] = products[left] == products[right]
 
-score = scores[-1]
-_, ax = plt.subplots(figsize=(6, 3.2), layout="constrained")
-ax.plot(n_judged, scores, marker="o")
-ax.set(xlabel="judged pairs", ylabel="pairwise F1")
+model.fit(table, KnownPairs(list(verdicts), list(verdicts.values())))
+score = metrics.pairwise(products, model.predict(table)).f1
+print(f"Pairwise F1 after {len(verdicts)} verdicts: {score:.3f}")
 
 # %%
 # Reviewing

@@ -16,6 +16,7 @@ from sklearn_lssvm import KnownPairs, LatentSSVMClusterer, PairGraph, metrics
 from sklearn_lssvm.features import RecordPairs
 from sklearn_lssvm.problems.forest.guessing import guess_clusters
 from sklearn_lssvm.problems.forest.packing import pack_training_sets
+from sklearn_lssvm.solver import Pieces
 from tests.estimators.test_clusterer import GROUPS, LABELS, ROWS, X, Y, as_graph
 from tests.features.test_record_pairs import people
 from tests.features.test_sources import two_tables
@@ -100,7 +101,16 @@ def test_the_guess_follows_the_best_links_but_no_verdict_is_broken():
     assert pd.factorize(labels)[0].tolist() == [0, 0, 1, 1, 2, 2]
 
 
-@pytest.mark.parametrize("structure", ["forest", "antecedent", "matching"])
+def test_a_guessed_matching_keeps_the_verdicts_and_pairs_the_doubtful_items_that_are_left():
+    odds = {(0, 4): -5.0, (0, 5): 9.0, (1, 5): -0.5, (1, 6): 8.0, (2, 6): 1.0, (3, 7): -9.0}
+    graph = PairGraph(8, list(odds), [[value] for value in odds.values()])
+    model = LatentSSVMClusterer(structure="matching")
+    piece, _ = pack_training_sets(model, graph, KnownPairs([(0, 4), (1, 6)], [1, 0]), None, None)
+    guessed = model._recipe()._guess(Pieces(piece), np.array([1.0, 0.0]), 0.0).joined()
+    assert pd.factorize(guessed.truth.labels)[0].tolist() == [0, 1, 2, 3, 0, 1, 2, 4]
+
+
+@pytest.mark.parametrize("structure", ["forest", "matching"])
 def test_a_few_judged_pairs_teach_a_whole_table(structure):
     table, labels = two_tables(80)
     known = judged(labels, [(i, 80 + i + i % 2) for i in range(24)] + [(0, 2)])

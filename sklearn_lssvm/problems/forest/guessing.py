@@ -53,13 +53,21 @@ def fit_classifier(examples: list[Any], C: float) -> tuple[Floats, float] | None
 
 
 def guess_clusters(piece: Clustered, weights: Floats, constant: float) -> Clustered:
-    """Give every judged item an id."""
-    graphs, truth = piece.graphs, piece.truth
-    if not truth.judged.any() or not len(graphs.edges):
+    """Give every judged item an id, by its best earlier partner."""
+    if not needs_guess(piece):
         return piece
     odds = piece.features.scores(weights, 1) + constant
-    links = graphs.best_links(odds, True, 1)
-    ends = graphs.edges[links[np.argsort(-odds[links], kind="stable")]]
+    links = piece.graphs.best_links(odds, True, 1)
+    return with_links(piece, links[np.argsort(-odds[links], kind="stable")])
+
+
+def needs_guess(piece: Clustered) -> bool:
+    return bool(piece.truth.judged.any() and len(piece.graphs.edges))
+
+
+def with_links(piece: Clustered, links: Ints) -> Clustered:
+    """Turn judged pairs into ids, with as many of the `links`, in turn, as they allow."""
+    truth, ends = piece.truth, piece.graphs.edges[links]
     merged = _merge(truth.labels[ends[truth.judged[ends[:, 0]]]], truth)
     labels = np.where(truth.judged, merged[truth.labels], truth.labels)
     ids = Truth(labels, np.zeros_like(truth.judged), truth.pairs[:0], truth.same[:0])

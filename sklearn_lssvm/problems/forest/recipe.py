@@ -55,7 +55,7 @@ class ForestRecipe(Recipe):
     def build(self, data: Pieces) -> Pieces:
         if any(data.gather(guessing.is_scattered)):
             classifier = guessing.fit_classifier(data.gather(guessing.known_examples), self.C)
-            data = data if classifier is None else data.derive(guessing.guess_clusters, *classifier)
+            data = data if classifier is None else self._guess(data, *classifier)
         return data.derive(self._problem)
 
     def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
@@ -80,6 +80,10 @@ class ForestRecipe(Recipe):
             "false_link_cost, raise C, or add features that tell the pairs apart. If items of an "
             "unknown cluster were each given an id of their own, label them None instead."
         )
+
+    def _guess(self, data: Pieces, weights: Floats, constant: float) -> Pieces:
+        """Give ids to the judged items, from a pair's log-odds."""
+        return data.derive(guessing.guess_clusters, weights, constant)
 
     def _problem(self, piece: Clustered) -> ForestProblem:
         return ForestProblem(*known_part(piece), self.costs, self.antecedent, self.init)
