@@ -3,9 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import cgutils
+from numba.core import cgutils, event
 
-__all__ = ["NO_C_ENTRY", "NO_PYTHON_ENTRY", "NO_REFERENCE_COUNTS", "cgutils", "key_cache"]
+__all__ = [
+    "NO_C_ENTRY",
+    "NO_PYTHON_ENTRY",
+    "NO_REFERENCE_COUNTS",
+    "cgutils",
+    "key_cache",
+    "on_compiling",
+]
 
 #: For code that allocates nothing. An atomic update would cost more than a short dot product.
 NO_REFERENCE_COUNTS = {"_nrt": False}
@@ -22,3 +29,17 @@ def key_cache(function: Callable[..., Any], key: str) -> None:
     another key, whose signatures may name classes that are gone.
     """
     function.__qualname__ += f"_{key}"
+
+
+def on_compiling(begin: Callable[[], None], end: Callable[[], None]) -> None:
+    """Call these around each compilation of a function of this package. Such calls may nest."""
+
+    def if_ours(call: Callable[[], None]) -> Callable[[Any, Any], None]:
+        def handle(_: Any, happening: Any) -> None:
+            if str(happening.data["dispatcher"].py_func.__module__).startswith("sklearn_lssvm."):
+                call()
+
+        return handle
+
+    methods = {"on_start": if_ours(begin), "on_end": if_ours(end)}
+    event.register("numba:compile", type("Listener", (event.Listener,), methods)())

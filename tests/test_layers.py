@@ -24,7 +24,7 @@ LAYERS = [
         "_source",
         "_warnings",
     },
-    {"_kernels", "_simd"},
+    {"_compiling", "_kernels", "_simd"},
     {"solver", "sets"},
     {"validation"},
     {"metrics"},

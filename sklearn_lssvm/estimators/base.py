@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state, get_tags
 
+from sklearn_lssvm._compiling import LISTENER
 from sklearn_lssvm._kernels import Floats, n_threads
 from sklearn_lssvm._parallel import n_workers
 from sklearn_lssvm._persistence import Versioned
@@ -108,6 +109,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator, metaclass=A
 
         `key` is the fingerprint of the data, and callbacks are `shown` it, if it is all here.
         """
+        LISTENER.is_wanted = bool(self.verbose)
         is_warm, last = self.warm_start and hasattr(self, "coef_"), vars(self).get("_warm")
         solver = last.solver if is_warm and last and last.fingerprint == key else None
         n_starts, draft = 1 if is_warm else settings.n_runs, self._draft()

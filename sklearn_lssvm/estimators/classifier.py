@@ -14,6 +14,7 @@ from sklearn_lssvm.estimators.latents.bags import Bags
 from sklearn_lssvm.estimators.latents.structure import LatentStructure
 from sklearn_lssvm.estimators.latents.subclasses import Subclasses
 from sklearn_lssvm.problems.classes import Labelled
+from sklearn_lssvm.problems.prototypes.recipe import without_unused_columns
 from sklearn_lssvm.problems.recipe import Recipe
 from sklearn_lssvm.validation.labels import check_labels
 from sklearn_lssvm.validation.parameters import check_flag
@@ -174,9 +175,9 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         ndarray
             States or witnesses, of shape (n_samples,), or sites as :class:`Motif` describes.
         """
-        samples, n_samples = self._check_samples(X)
+        samples, n_samples, blocks = self._check_query(X)
         labels = None if y is None else self._encode(check_labels(y, n_samples))
-        return self.latent_._best_latent(samples, self._blocks(), labels, self._n_threads())
+        return self.latent_._best_latent(samples, blocks, labels, self._n_threads())
 
     @available_if(lambda self: isinstance(getattr(self, "latent_", self.latent), Bags))
     def instance_scores(self, X: Any) -> list[Floats]:
@@ -194,8 +195,8 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         list of ndarray of shape (n_instances, n_classes)
             For each bag, the scores in the order of `classes_`. The negative class scores 0.
         """
-        bags, _ = self._check_samples(X)
-        scores = self.latent_._instance_scores(bags, self._blocks(), self._n_threads())
+        bags, _, blocks = self._check_query(X)
+        scores = self.latent_._instance_scores(bags, blocks, self._n_threads())
         return np.split(scores, bags.ptr[1:-1])
 
     def _recipe(self) -> Recipe:
@@ -221,23 +222,29 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         vars(self.latent_).update(report)
 
     def _flat_weights(self) -> Floats:
-        blocks = self._blocks() if self.fit_intercept else self.coef_
+        blocks = (
+            np.column_stack([self.coef_, self.intercept_]) if self.fit_intercept else self.coef_
+        )
         return self.latent_._trained_rows(blocks).ravel()
 
     def _blocks_of_weights(self) -> dict[str, Any]:
         latent = self.latent_ if hasattr(self, "latent_") else self._latent()
         return super()._blocks_of_weights() | {"bases in a site": getattr(latent, "width", 0)}
 
-    def _blocks(self) -> Floats:
-        return np.column_stack([self.coef_, self.intercept_]).astype(np.float64, copy=False)
-
-    def _check_samples(self, X: Any) -> tuple[Any, int]:
+    def _check_query(self, X: Any) -> tuple[Any, int, Floats]:
+        """Return the samples, their number, and the blocks of weights that they need."""
         check_is_fitted(self)
-        return self.latent_._check_samples(self, X, reset=False)
+        samples, n_samples = self.latent_._check_samples(self, X, reset=False)
+        samples, coef = without_unused_columns(samples, np.asarray(self.coef_))
+        return (
+            samples,
+            n_samples,
+            np.column_stack([coef, self.intercept_]).astype(float, copy=False),
+        )
 
     def _class_scores(self, X: Any) -> Floats:
-        samples, _ = self._check_samples(X)
-        scores = self.latent_._class_scores(samples, self._blocks(), self._n_threads())
+        samples, _, blocks = self._check_query(X)
+        scores = self.latent_._class_scores(samples, blocks, self._n_threads())
         if scores.shape[1] != len(self.classes_):
             raise ValueError(f"coef_ has shape {self.coef_.shape}, which does not fit classes_.")
         return scores

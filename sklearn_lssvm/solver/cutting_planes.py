@@ -3,6 +3,8 @@
 minimise ½‖w‖² + C Σᵢ sᵢ [ max over (ŷ, ĥ) of (w·Φ(xᵢ, ŷ, ĥ) + Δ) − w·truthᵢ ]
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum
 from typing import NamedTuple
 
@@ -108,6 +110,16 @@ class NSlack:
         """Carry on with another object that holds the same samples."""
         self.problem, self._qp.store.table = problem, self._table(problem)
         self._max_bytes = self._qp.store.max_bytes = max_bytes
+
+    @contextmanager
+    def working_on(self, part: Problem) -> Iterator[None]:
+        """Ask for a while a problem with the same samples and only some of their answers.
+
+        Its planes stay valid, but not its maxima: call `move_to` afterwards.
+        """
+        whole, inexact_on, self.problem = self.problem, self.inexact_on, part
+        yield
+        self.problem, self.inexact_on = whole, inexact_on
 
     def objective(self, truth: Planes) -> float:
         """Return the objective of the best weights for `truth`: J, if that is their completion."""

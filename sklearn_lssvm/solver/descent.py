@@ -6,15 +6,24 @@ from scipy.optimize import minimize
 
 from sklearn_lssvm._kernels import Floats, inner
 
-_LEAST_FALL = 1e-5  # of J in one step, below which CCCP does as well
+# A step that lowers J by less than this share is the last. Patience gets past more saddles.
+_LEAST_FALL, _LEAST_PATIENT_FALL = 1e-5, 1e-6
 
 
-def descend(risk: Callable[[Floats], Floats], weights: Floats, C: float, n_steps: int) -> Floats:
+def descend(
+    risk: Callable[[Floats], Floats],
+    weights: Floats,
+    C: float,
+    n_steps: int,
+    *,
+    patiently: bool = False,
+) -> Floats:
     """Lower ½‖w‖² + C·risk(w) by L-BFGS. `risk` returns its value, followed by its gradient."""
 
     def objective(weights: Floats) -> tuple[float, Floats]:
         found = C * risk(weights)
         return inner(weights, weights) / 2 + found[0], weights + found[1:]
 
-    options = {"maxiter": n_steps, "maxfun": 2 * n_steps, "ftol": _LEAST_FALL}
+    fall = _LEAST_PATIENT_FALL if patiently else _LEAST_FALL
+    options = {"maxiter": n_steps, "maxfun": 2 * n_steps, "ftol": fall}
     return minimize(objective, weights, jac=True, method="L-BFGS-B", options=options).x

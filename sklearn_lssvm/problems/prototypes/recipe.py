@@ -25,7 +25,9 @@ _NOISY = 0.1  # as a share of the samples that the easy fit gets wrong
 _EASY_TOL = 1e-2
 
 # In units of the margin. The first lets samples change prototypes freely, without merging those.
+# Noisy labels give several prototypes of a class many minima, and a longer descent pays.
 _TEMPERATURES = (0.25, 0.08, 0.025, 0.006)
+_LONGER = (0.5, *_TEMPERATURES, 0.002)
 # L-BFGS steps at each temperature: the more a completion gains, the further the weights must go.
 _STEPS_PER_GAIN, _LEAST_STEPS, _MOST_STEPS = 800, 20, 100
 
@@ -67,16 +69,19 @@ class PrototypeRecipe(ClassRecipe):
         easy = solver.solve(truth, _EASY_TOL, loose=True)
         gain = 1 - solver.objective(problem.complete(easy.weights)) / easy.objective
         solver.reweigh(C, problem.sample_weight)
-        if gain < _RESTLESS and (
-            stiffness < _VERY_STIFF or sum(problems.gather(_errors, easy.weights)) < _NOISY * weight
-        ):
+        if gain < _RESTLESS and stiffness < _VERY_STIFF:
+            return truth
+        is_noisy = sum(problems.gather(_errors, easy.weights)) > _NOISY * weight
+        if gain < _RESTLESS and not is_noisy:
             return truth
 
-        weights = easy.weights
+        is_rugged = is_noisy and len(self._owner) > len(self.classes)
         n_steps = int(np.clip(gain * _STEPS_PER_GAIN, _LEAST_STEPS, _MOST_STEPS))
-        for temperature in _TEMPERATURES:
-            weights = descend(partial(_soft_risk, problems, temperature), weights, C, n_steps)
-        return solver.move_to(weights, _TEMPERATURES[-1])
+        weights, temperatures = easy.weights, _LONGER if is_rugged else _TEMPERATURES
+        for temperature in temperatures:
+            risk = partial(_soft_risk, problems, temperature)
+            weights = descend(risk, weights, C, n_steps, patiently=is_rugged)
+        return solver.move_to(weights, temperatures[-1])
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
         blocks = solution.weights.reshape(len(self._owner), -1)
@@ -103,7 +108,16 @@ class PrototypeRecipe(ClassRecipe):
         return wide
 
 
-def compacted(matrix: Any, columns: Ints) -> Any:
+def without_unused_columns(samples: Any, coef: Floats) -> tuple[Any, Floats]:
+    """Spare a prediction the copies of a wide `coef`, of which sparse samples need but little."""
+    rows: Any = getattr(samples, "rows", None)
+    if not sparse.issparse(rows) or not 0 < rows.nnz < rows.shape[1] == coef.shape[1]:
+        return samples, coef
+    columns = np.unique(rows.indices[: rows.nnz])
+    return samples._replace(rows=_compacted(rows, columns)), coef[:, columns]
+
+
+def _compacted(matrix: Any, columns: Ints) -> Any:
     """Return only the sorted `columns` of a matrix, which include all that a sparse one uses."""
     if len(columns) == matrix.shape[1]:
         return matrix
@@ -128,7 +142,7 @@ def _used_columns(piece: Labelled) -> Any:
 def _problem(
     piece: Labelled, columns: Ints, owner: Ints, negative: int | None, intercept: bool
 ) -> PrototypeProblem:
-    rows = Rows.of(compacted(piece.samples.rows, columns), intercept=intercept)
+    rows = Rows.of(_compacted(piece.samples.rows, columns), intercept=intercept)
     return PrototypeProblem(rows, piece.samples.ptr, piece.labels, piece.weights, owner, negative)
 
 
