@@ -15,7 +15,7 @@ from sklearn_lssvm import KnownPairs, LatentSSVMClusterer, PairGraph, link_table
 from sklearn_lssvm.features import RecordPairs
 
 TABLES = {"restaurants": data.restaurants, "Cora": data.cora, "FEBRL 3": record_data.febrl3}
-N_SPLITS, N_JUDGED = 5, 300
+N_SPLITS, N_JUDGED = 3, 300
 
 
 def fitted(records: pd.DataFrame, y: object) -> Pipeline:

@@ -92,10 +92,12 @@ class ForestProblem(Problem):
         scores = select_edges(self.features, chosen).scores(weights, 1)
         return scores, same[chosen], factors
 
-    def highest_score(self, weights: Floats) -> float:
-        if not len(self.graphs.edges):
-            return -np.inf
-        return self.features.scores(weights, self.n_threads).max()
+    def has_score_above(self, weights: Floats, floor: float) -> bool:
+        """Try the true edges first, which are few and nearly always enough."""
+        return bool(len(self.graphs.edges)) and any(
+            features.scores(weights, self.n_threads).max(initial=floor) > floor
+            for features in (self._true_features, self.features)
+        )
 
     def _centroid_direction(self) -> Floats:
         """Return the mean features of edges inside true clusters, less those of edges between."""

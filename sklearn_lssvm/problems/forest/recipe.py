@@ -8,10 +8,11 @@ import numpy as np
 from sklearn_lssvm._kernels import Floats
 from sklearn_lssvm.problems.forest import calibration, guessing
 from sklearn_lssvm.problems.forest.edge_features import select_edges
+from sklearn_lssvm.problems.forest.narrowing import warm_up_forests
 from sklearn_lssvm.problems.forest.packing import Clustered
 from sklearn_lssvm.problems.forest.problem import ForestProblem, LinkCosts
 from sklearn_lssvm.problems.recipe import Recipe
-from sklearn_lssvm.solver import Pieces, Planes, Solution
+from sklearn_lssvm.solver import NSlack, Pieces, Planes, Solution
 from sklearn_lssvm.validation.clusters import KEEP_GROUPS_FROM_CLUSTERER
 from sklearn_lssvm.validation.scales import some_rows
 
@@ -61,6 +62,9 @@ class ForestRecipe(Recipe):
     def start(self, problems: Pieces, rng: np.random.Generator, attempt: int) -> Planes:
         return problems.planes(ForestProblem.start, rng, attempt)
 
+    def warm_up(self, problems: Pieces, solver: NSlack, truth: Planes, C: float) -> Planes:
+        return truth if self.antecedent else warm_up_forests(problems, solver, truth, C)
+
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
         weights = solution.weights
         samples = zip(*problems.gather(ForestProblem.scored_sample, weights), strict=True)
@@ -71,8 +75,8 @@ class ForestRecipe(Recipe):
         }
 
     def diagnose(self, problems: Pieces, solution: Solution) -> str | None:
-        highest = problems.gather(ForestProblem.highest_score, solution.weights)
-        if max(highest) > min(self.threshold, 0):
+        floor = min(self.threshold, 0)
+        if any(problems.gather(ForestProblem.has_score_above, solution.weights, floor)):
             return None
         return (
             "The model links no pair of its training data, so every item will be a cluster of its "

@@ -8,7 +8,7 @@ from sklearn_lssvm.problems.forest.packing import Clustered
 from sklearn_lssvm.problems.forest.recipe import ForestRecipe, known_part
 from sklearn_lssvm.problems.matching import bipartite
 from sklearn_lssvm.problems.matching.problem import MatchingProblem
-from sklearn_lssvm.solver import Pieces
+from sklearn_lssvm.solver import NSlack, Pieces, Planes
 
 # A doubtful pair is likely true if neither item has a better partner, which the log-odds of the
 # pair alone cannot show. The verdicts choose how low they may be; the first of these wins a tie.
@@ -16,6 +16,9 @@ _LEAST_ODDS = (-2.0, -1.0, -3.0, 0.0, -4.0)
 
 
 class MatchingRecipe(ForestRecipe):
+    def warm_up(self, problems: Pieces, solver: NSlack, truth: Planes, C: float) -> Planes:
+        return truth  # With little hidden, CCCP ends in a round or two.
+
     def _guess(self, data: Pieces, weights: Floats, constant: float) -> Pieces:
         errors = np.sum(data.gather(_count_errors, weights, constant), axis=0)
         return data.derive(_guess_partners, weights, constant - _LEAST_ODDS[errors.argmin()])
