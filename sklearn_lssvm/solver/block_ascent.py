@@ -16,6 +16,7 @@ _MOST_ROWS = 5
 _STEPS_PER_PLANE = 2  # Steps between planes whose rows are known cost next to nothing.
 # Going this much past a block's optimum, where feasible, saves about a fifth of the sweeps.
 _OVERSHOOT = 0.3
+_PROJECTED_OVERSHOOT = 0.5  # A projection keeps any step feasible, so it can go further.
 _LEAD = 2  # visits between two links of the chain of prefetches: about one wait for memory
 _LINE = 8  # float64 entries in a cache line
 _TINY = 1e-250  # in place of the squared norm of a row of zeros
@@ -104,7 +105,9 @@ def sweep_orthogonal(
                 continue
             start, size = table.indptr[row], table.indptr[row + 1] - table.indptr[row]
             norm = dot(table.data, start, table.data, start, size) + table.intercept
-            level = _level(records, first, last, targets, (1.0 + _OVERSHOOT) / (norm + _TINY))
+            level = _level(
+                records, first, last, targets, (1.0 + _PROJECTED_OVERSHOOT) / (norm + _TINY)
+            )
             for j in range(first, last):
                 dual = targets[j - first] - level if targets[j - first] > level else 0.0
                 if dual != records[j]["dual"]:

@@ -79,7 +79,8 @@ def concave_convex(solver: NSlack, truth: Planes, stop: StoppingRule, monitor: M
     solution = Solution(solver.weights)
     while not stop.reached:
         monitor.begin_round()
-        convex = solver.solve(truth, stop.tol, loose=stop.allows_loose)
+        loose = stop.allows_loose and not solver.problem.is_convex
+        convex = solver.solve(truth, stop.tol, loose=loose)
         previous, truth = truth, solver.problem.complete(convex.weights)
         stop.record(solution, convex, solver.objective(truth), moved=not truth.same_as(previous))
         if monitor.end_round(solution):

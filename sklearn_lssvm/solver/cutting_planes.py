@@ -170,6 +170,8 @@ class NSlack:
         truth, store = self.problem.complete(weights), self._qp.store
         store.set_truth(self._reduce(truth))
         self._qp.restart()
+        if self._augmented is None:
+            self._at_zero = self._reduce(self.problem.loss_augmented(0 * weights)).loss
         if temperature:
             noise = np.random.default_rng(0).standard_normal(len(weights))
             noise *= _NEARBY * np.sqrt(inner(weights, weights) / len(weights))

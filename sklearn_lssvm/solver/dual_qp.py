@@ -26,7 +26,7 @@ _GAP_SHARE = 0.5  # to which the unsettled samples go, which leaves room for the
 _NEGLIGIBLE = 0.1  # of a sample's even share of the gap: less is not worth a direction
 
 # A call repeats a short sweep until it is worth this many calls, but samples settle meanwhile.
-_WORK_PER_CALL, _MOST_REPEATS = 10 * _CALL_WORK, 8
+_WORK_PER_CALL, _MOST_REPEATS = 10 * _CALL_WORK, 16
 
 # Where planes only point at rows, block ascent alone gets this much work, a few milliseconds' in
 # all. That finishes a small fit, which then need not wait seconds for the other method to compile.
@@ -125,40 +125,40 @@ class DualQP:
 
     def _sweep(self, chosen: Ints, gap: float, repeats: int = 1) -> tuple[Ints, float]:
         """Visit the `chosen` samples in random order; return the unsettled, and their total gap."""
-        samples = self._rng.permutation(chosen)
-        gaps = np.empty(len(samples))
-        store, face, begin = self.store, self._face, 0
+        samples, gaps = self._rng.permutation(chosen), np.empty(len(chosen))
+        begin, most = 0, 1 + int(MOST_WORK / self._visit_work)
         while begin < len(samples):
             checkpoint()
-            part = slice(begin, begin + 1 + int(MOST_WORK / self._visit_work))
-            planes = samples[part], store.records, store.ptr
-            arguments = (
-                *planes,
-                self._space,
-                self.weights,
-                gaps[part],
-                self._zeros,
-                self._gradient,
-            )
-            if face is None:
-                begin = part.stop
-                if self._grams is None:
-                    outputs = self.weights, gaps[part], self._gradient
-                    sweep_orthogonal(*planes, store.table, *outputs, repeats)
-                else:
-                    sweep_blocks(*arguments, self._change, *self._grams, repeats)
+            part = samples[begin : begin + most], gaps[begin : begin + most]
+            if self._face is None:
+                begin += self._ascend(*part, repeats)
             else:
-                negligible = _NEGLIGIBLE * gap / len(samples)
-                most_steps = 1 + int(MOST_WORK / self._step_work(face.size + _FACE_GROWTH))
-                n_visited, n_steps, face.size = sweep_face(
-                    *arguments, *face.arrays, face.size, negligible, most_steps
-                )
-                self._work += n_steps * self._step_work(face.size)
-                begin += n_visited
+                begin += self._extend(self._face, *part, _NEGLIGIBLE * gap / len(samples))
         self._work += repeats * len(samples) * self._visit_work + _CALL_WORK
-        if face is not None and face.size == len(face.directions):
+        if self._face is not None and self._face.size == len(self._face.directions):
             self._drop_face()
         return samples[gaps > 0], gaps.sum()
+
+    def _ascend(self, samples: Ints, gaps: Floats, repeats: int) -> int:
+        """Sweep by block ascent, and return the number of samples visited: all."""
+        planes = samples, self.store.records, self.store.ptr
+        if self._grams is None:
+            sweep_orthogonal(*planes, self.store.table, self.weights, gaps, self._gradient, repeats)
+        else:
+            outputs = self.weights, gaps, self._zeros, self._gradient, self._change
+            sweep_blocks(*planes, self._space, *outputs, *self._grams, repeats)
+        return len(samples)
+
+    def _extend(self, face: Face, samples: Ints, gaps: Floats, negligible: float) -> int:
+        """Sweep by the active-set method, and return the number of samples visited."""
+        planes = samples, self.store.records, self.store.ptr, self._space
+        outputs = self.weights, gaps, self._zeros, self._gradient
+        most_steps = 1 + int(MOST_WORK / self._step_work(face.size + _FACE_GROWTH))
+        n_visited, n_steps, face.size = sweep_face(
+            *planes, *outputs, *face.arrays, face.size, negligible, most_steps
+        )
+        self._work += n_steps * self._step_work(face.size)
+        return n_visited
 
     def _dual(self, weights: Floats) -> float:
         records = self.store.records

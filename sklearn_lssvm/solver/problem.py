@@ -22,6 +22,8 @@ class Problem(ABC):
     strata: Ints | None = None
     #: Oracle passes for which an unused plane is kept: many where the oracle is dear.
     patience: int = 10
+    #: Whether nothing is hidden, so that the first convex problem is also the last.
+    is_convex: bool = False
     n_threads: int = 1
     #: Whether the inferences hold the GIL, so that restarts need processes to run side by side.
     holds_gil: bool = False

@@ -16,8 +16,6 @@ class PrototypeProblem(Problem):
     The class `negative`, if there is one, owns no block: its Φ is 0.
     """
 
-    patience = 3
-
     def __init__(
         self,
         rows: Rows,
@@ -31,6 +29,9 @@ class PrototypeProblem(Problem):
         self.strata = self.labels = labels
         self.sample_weight = sample_weight
         self.n_weights = len(owner) * rows.width
+        has_one_row = rows.n_rows == len(labels)
+        self.patience = 1 if has_one_row else 3  # There a pass costs no more than a sweep.
+        self.is_convex = has_one_row and len(set(owner)) == len(owner)
 
     def loss_augmented(self, weights: Floats) -> Planes:
         row, block, value = self.best_matches(weights, wrong_class_bonus=1.0)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from sklearn_lssvm._kernels import Floats, Ints
+from sklearn_lssvm._kernels import Floats, Ints, inner
 from sklearn_lssvm.problems.classes import ClassRecipe, Labelled
 from sklearn_lssvm.problems.prototypes.problem import PrototypeProblem
 from sklearn_lssvm.problems.prototypes.smoothing import soft_risk
-from sklearn_lssvm.solver import NSlack, Pieces, Planes, Rows, Solution
+from sklearn_lssvm.solver import NSlack, Pieces, Planes, Problem, Rows, Solution
 from sklearn_lssvm.solver.descent import descend
 from sklearn_lssvm.validation.parameters import check_n_weights
 from sklearn_lssvm.validation.scales import some_rows
@@ -23,6 +23,7 @@ _EASY, _STIFF, _VERY_STIFF = 3.0, 8.0, 30.0
 _RESTLESS = 0.01  # as a share of J that completing the easy fit removes
 _NOISY = 0.1  # as a share of the samples that the easy fit gets wrong
 _EASY_TOL = 1e-2
+_FIRST_MARGIN = 0.5  # the mean score of the true class, at a convex fit's first weights
 
 # In units of the margin. The first lets samples change prototypes freely, without merging those.
 # Noisy labels give several prototypes of a class many minima, and a longer descent pays.
@@ -60,10 +61,12 @@ class PrototypeRecipe(ClassRecipe):
 
         With fewer than half as many samples as weights the classes separate, and it does not.
         """
-        squares, weight, n_samples, n_hidden = np.sum(problems.gather(_facts), axis=0)
+        squares, weight, n_samples, has_hidden = np.sum(problems.gather(_facts), axis=0)
         problem, stiffness = solver.problem, C * squares / n_samples
-        if 2 * n_samples < problem.n_weights or stiffness < (_STIFF if n_hidden else _VERY_STIFF):
-            return truth
+        if 2 * n_samples < problem.n_weights or stiffness < (_STIFF if has_hidden else _VERY_STIFF):
+            return (
+                truth if has_hidden else solver.move_to(self._centroids(problem, truth, C, weight))
+            )
 
         solver.reweigh(C * _EASY / stiffness, problem.sample_weight)
         easy = solver.solve(truth, _EASY_TOL, loose=True)
@@ -98,12 +101,21 @@ class PrototypeRecipe(ClassRecipe):
         blocks = weights.reshape(len(self._owner), -1)
         return blocks[:, self._kept(blocks.shape[1])].ravel()
 
+    def _centroids(self, problem: Problem, truth: Planes, C: float, weight: float) -> Floats:
+        """Return weights along the class sums. Unlike w = 0, they show the real rivals."""
+        sums = truth.total(problem.sample_weight, problem.n_weights).reshape(len(self._owner), -1)
+        direction = (sums - sums.mean(axis=0)).ravel()
+        return direction * min(_FIRST_MARGIN * weight / (inner(direction, direction) or 1.0), C)
+
     def _kept(self, width: int) -> Ints:
         """Return the columns in use among `width`, of which the last may be the intercept's."""
         return np.append(self._columns, np.arange(self._n_features, width))
 
     def _spread(self, blocks: Floats, width: int) -> Floats:
-        wide = np.zeros((len(blocks), width))
+        if blocks.shape[1] == width:
+            return blocks
+        # Column by column, most pages of memory are never written, and so never claimed.
+        wide = np.zeros((len(blocks), width), order="F")
         wide[:, self._kept(width)] = blocks
         return wide
 
@@ -147,13 +159,17 @@ def _problem(
 
 
 def _facts(problem: PrototypeProblem) -> Sequence[float]:
-    """Return Σᵢ sᵢ times a row's mean square, Σᵢ sᵢ, the samples that count, and spare choices."""
-    rows, weights, owner = problem.table, problem.sample_weight, problem.owner
+    """Return Σᵢ sᵢ times a row's mean square, Σᵢ sᵢ, the samples that count, and 1 if h matters."""
+    rows, weights = problem.table, problem.sample_weight
     counted = np.flatnonzero(np.repeat(weights > 0, np.diff(problem.ptr)))
     sample = rows.matrix()[some_rows(counted)].astype(np.float64)
     square = (sample * sample).sum() / sample.shape[0] + rows.intercept
-    n_hidden = rows.n_rows - len(weights) + len(owner) - len(set(owner))
-    return square * weights.sum(), weights.sum(), int(np.count_nonzero(weights)), n_hidden
+    return (
+        square * weights.sum(),
+        weights.sum(),
+        int(np.count_nonzero(weights)),
+        not problem.is_convex,
+    )
 
 
 def _errors(problem: PrototypeProblem, weights: Floats) -> float:
