@@ -1,5 +1,6 @@
 """Each job beside the specialised tool for it: time, memory and quality, on one thread each."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,10 +10,10 @@ import numpy as np
 from lightgbm import LGBMRanker
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_classification
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks import data
@@ -24,6 +25,7 @@ from sklearn_lssvm import (
     Motif,
     Subclasses,
     datasets,
+    features,
     metrics,
 )
 from sklearn_lssvm.problems.motif.dna import Sequences
@@ -45,23 +47,32 @@ def compare(
 
 
 def multiclass(work: str, X: Any, y: np.ndarray, C: float, repeats: int) -> Row:
-    def objective(model: Any) -> str:
+    """Time the loosest `tol` of ours that ends no higher than liblinear does at ``tol=0.01``."""
+
+    def objective(model: Any) -> float:
         scores, is_true = X @ model.coef_.T, model.classes_ == y[:, None]
         slacks = (scores + ~is_true).max(axis=1) - scores[is_true]
-        return f"J {np.sum(model.coef_**2) / 2 + C * slacks.sum():.5g}"
+        return np.sum(model.coef_**2) / 2 + C * slacks.sum()
 
-    shared = {"C": C, "tol": 1e-2, "fit_intercept": False, "random_state": 0}
-    ours = partial(LatentSSVMClassifier(Subclasses(1), **shared).fit, X, y)
-    theirs = partial(LinearSVC(multi_class="crammer_singer", **shared).fit, X, y)
-    return compare(f"{work}, C={C}", "LinearSVC", ours, theirs, objective, repeats=repeats)
+    shared = {"C": C, "fit_intercept": False, "random_state": 0}
+    theirs = partial(LinearSVC(multi_class="crammer_singer", tol=1e-2, **shared).fit, X, y)
+    reached = objective(theirs())
+    for tol in (1e-3, 3e-4, 1e-4, 1e-5):
+        ours = partial(LatentSSVMClassifier(Subclasses(1), tol=tol, **shared).fit, X, y)
+        if objective(ours()) <= reached:
+            break
+    work = f"{work}, C={C}, tol={tol:g}"
+    return compare(
+        work, "LinearSVC", ours, theirs, lambda m: f"J {objective(m):.6g}", repeats=repeats
+    )
 
 
-def documents(n_rows: int, n_words: int) -> tuple[Any, np.ndarray]:
-    """Generate texts of 50 words with Zipf frequencies, a tenth from one of 10 topics' own list."""
+def documents(n_rows: int, n_words: int, n_topics: int = 10) -> tuple[Any, np.ndarray]:
+    """Generate texts of 50 words with Zipf frequencies, a tenth from their topic's own list."""
     rng = np.random.default_rng(0)
-    y, frequency = rng.integers(10, size=n_rows), 1 / np.arange(10, n_words + 10)
+    y, frequency = rng.integers(n_topics, size=n_rows), 1 / np.arange(10, n_words + 10)
     words = rng.choice(n_words, (n_rows, 50), p=frequency / frequency.sum())
-    topics = np.array([rng.permutation(n_words) for _ in range(10)])
+    topics = np.array([rng.permutation(n_words) for _ in range(n_topics)])
     words = np.where(rng.random(words.shape) < 0.1, topics[y[:, None], words], words)
     rows = np.repeat(np.arange(n_rows), 50)
     counts = sparse.csr_matrix((np.ones(words.size), (rows, words.ravel())), (n_rows, n_words))
@@ -140,12 +151,67 @@ def two_jobs(work: str, model: Any, X: Any, y: Any) -> Row:
     return row
 
 
-def rows() -> Iterator[Row]:
+def noisy(**parameters: Any) -> Row:
+    X, y = make_classification(7000, 50, n_informative=10, flip_y=0.1, random_state=0)
+
+    def quality(model: Any) -> str:
+        objective = f"J {model.objective_:.0f}, " if hasattr(model, "objective_") else ""
+        return f"{objective}accuracy {model.score(X[5000:], y[5000:]):.3f}"
+
+    models = LatentSSVMClassifier(random_state=0, **parameters), SVC()
+    work = ", ".join(["noisy 5,000 × 50", *(f"{k}={v}" for k, v in parameters.items())])
+    sides = [partial(model.fit, X[:5000], y[:5000]) for model in models]
+    return compare(work, "SVC()", *sides, quality, repeats=3)
+
+
+def hashed(n_classes: int) -> Row:
+    X, y = documents(2000, 8000, n_classes)
+    columns = np.sort(np.random.default_rng(0).choice(2**20, 8000, replace=False))
+    wide = sparse.csr_matrix((X.data, columns[X.indices], X.indptr), (2000, 2**20))
+    sides = [lambda X=one: LatentSSVMClassifier(random_state=0).fit(X, y) for one in (wide, X)]
+    work = f"2,000 texts in 2²⁰ columns, {n_classes} classes"
+    return compare(work, "without the empty columns", *sides, objective_of, repeats=3)
+
+
+def mentions(n_documents: int) -> Row:
+    texts, y, _ = data.litbank()
+    X = features.MentionPairs().transform(texts[: n_documents + 20])
+    models = (
+        LatentSSVMClusterer(),
+        LatentSSVMClusterer(structure="antecedent", wrong_link_cost=0, C=0.1),
+    )
+
+    def quality(model: Any) -> str:
+        return f"CoNLL F1 {model.score(X[n_documents:], y[n_documents : len(X)]):.3f}"
+
+    sides = [partial(model.fit, X[:n_documents], y[:n_documents]) for model in models]
+    work = f"forest on MentionPairs, {n_documents} documents"
+    return compare(work, "the manual's antecedent model", *sides, quality, repeats=1)
+
+
+def one_large_cluster() -> Row:
+    X, y = np.random.default_rng(0).normal(size=(2000, 5)), np.arange(-1979, 21).clip(0)
+    fit = partial(LatentSSVMClusterer().fit, X, y)
+    [(seconds, model)] = alternate(fit, repeats=1)
+    memory, work = f"{peak_memory(fit):.0f}", "2,000 items, 1,980 in one cluster"
+    return [work, "-", f"{seconds:.3f}", "-", memory, objective_of(model)]
+
+
+def objective_of(model: Any) -> str:
+    return f"J {model.objective_:.6g}"
+
+
+def defaults() -> Iterator[Row]:
+    yield from (noisy(), noisy(C=10), noisy(tol=0.01), hashed(3), hashed(20))
+    yield from (mentions(10), one_large_cluster())
+
+
+def peers() -> Iterator[Row]:
     pixels, digit = load_digits(return_X_y=True)
     for C in (0.1, 1):
         yield multiclass("digits/16", pixels / 16, digit, C, repeats=21)
     for C in (0.1, 1):
-        yield multiclass("sparse 100,000 × 50,000", *documents(100_000, 50_000), C, repeats=3)
+        yield multiclass("sparse 100,000 × 50,000", *documents(100_000, 50_000), C, repeats=1)
     states = LatentSSVMClassifier(Subclasses(5), random_state=0)
     work, half = "odd against even, 5 states, half of digits", slice(len(digit) // 2)
     yield against_stated(work, "PyStruct", 9, states, pixels[half] / 16, digit[half] % 2)
@@ -155,6 +221,9 @@ def rows() -> Iterator[Row]:
     yield ranking()
     yield coreference()
     yield scan()
+
+
+def jobs() -> Iterator[Row]:
     motif = LatentSSVMClassifier(Motif(), C=0.01)
     yield two_jobs(
         "20,000 sequences of 2,000",
@@ -169,6 +238,8 @@ def rows() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (defaults, peers, jobs)}
     with threadpool_limits(1):
-        header = ["work", "peer", "seconds, ours / peer", "ratio", "peak MiB", "quality"]
-        table(header, rows())
+        for name in sys.argv[1:] or parts:
+            header = ["work", "peer", "seconds, ours / peer", "ratio", "peak MiB", "quality"]
+            table(header, parts[name]())

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, clone
+from sklearn.base import ClassifierMixin, TransformerMixin, clone
+from sklearn.metrics import accuracy_score
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,7 +22,7 @@ from sklearn_lssvm.validation.parameters import check_flag
 from sklearn_lssvm.validation.weights import check_sample_weight
 
 
-class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
+class LatentSSVMClassifier(ClassifierMixin, TransformerMixin, BaseLatentSSVM):
     """A max-margin classifier that also finds what is hidden in each sample.
 
     It predicts the class y of the best pair (y, h) under the score w·Φ(x, y, h), and minimises
@@ -117,7 +118,7 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         X : matrix, list of matrices or list of str
             The samples, in the form that `latent` takes.
         y : array-like of shape (n_samples,)
-            Their labels.
+            Their labels. A bag may have one for each instance, if they are all the same.
         sample_weight : array-like of shape (n_samples,), default=None
             The weight of each sample's slack.
 
@@ -176,8 +177,65 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
             States or witnesses, of shape (n_samples,), or sites as :class:`Motif` describes.
         """
         samples, n_samples, blocks = self._check_query(X)
-        labels = None if y is None else self._encode(check_labels(y, n_samples))
+        labels = (
+            None
+            if y is None
+            else self._encode(check_labels(self.latent_._one_label_each(y), n_samples))
+        )
         return self.latent_._best_latent(samples, blocks, labels, self._n_threads())
+
+    def transform(self, X: Any) -> Floats:
+        """Score the parts of the model, as features for another one.
+
+        Parameters
+        ----------
+        X : matrix, list of matrices or list of str
+            The samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_parts)
+            The score of each prototype, of each class's witness, or of each motif's best site.
+        """
+        samples, _, blocks = self._check_query(X)
+        return self.latent_._part_scores(samples, blocks, self._n_threads())
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Name the columns of :meth:`transform`.
+
+        Parameters
+        ----------
+        input_features : object, default=None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of shape (n_parts,)
+            Such as ``"cat: state 0"``, ``"cat: witness"`` or ``"motif 0"``.
+        """
+        check_is_fitted(self)
+        return np.array(self.latent_._part_names(self.classes_.tolist()), dtype=object)
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the accuracy.
+
+        Parameters
+        ----------
+        X : matrix, list of matrices or list of str
+            The samples.
+        y : array-like of shape (n_samples,)
+            Their labels, as in :meth:`fit`.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weights of the mean.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
+        predicted = self.predict(X)
+        labels = self.latent_._one_label_each(y)
+        return float(accuracy_score(labels, predicted, sample_weight=sample_weight))
 
     @available_if(lambda self: isinstance(getattr(self, "latent_", self.latent), Bags))
     def instance_scores(self, X: Any) -> list[Floats]:
@@ -205,7 +263,7 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
 
     def _read(self, data: FitInput) -> Labelled:
         samples, n_samples = self._latent()._check_samples(self, data.X, reset=True)
-        labels = check_labels(data.y, n_samples)
+        labels = check_labels(self._latent()._one_label_each(data.y), n_samples)
         return Labelled(samples, labels, check_sample_weight(data.sample_weight, n_samples))
 
     def _latent(self) -> LatentStructure:
@@ -236,11 +294,8 @@ class LatentSSVMClassifier(ClassifierMixin, BaseLatentSSVM):
         check_is_fitted(self)
         samples, n_samples = self.latent_._check_samples(self, X, reset=False)
         samples, coef = without_unused_columns(samples, np.asarray(self.coef_))
-        return (
-            samples,
-            n_samples,
-            np.column_stack([coef, self.intercept_]).astype(float, copy=False),
-        )
+        blocks = np.column_stack([coef, self.intercept_]).astype(np.float64, copy=False)
+        return samples, n_samples, blocks
 
     def _class_scores(self, X: Any) -> Floats:
         samples, _, blocks = self._check_query(X)

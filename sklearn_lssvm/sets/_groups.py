@@ -117,7 +117,7 @@ def group_rows(groups: Any, n_rows: int) -> tuple[Indices, Indices]:
     return order, np.concatenate([[0], np.cumsum(np.bincount(codes))]).astype(np.int64)
 
 
-def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, list]:
+def split_by_group(X: Any, y: Any = None, *, groups: Any, return_groups: bool = False) -> Any:
     """Turn flat rows with a group id each into a list of sets.
 
     A list of sets goes through ``cross_val_score`` and ``GridSearchCV`` as it is: no fold cuts
@@ -131,6 +131,8 @@ def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, 
         A label for each row.
     groups : array-like of shape (n_rows,)
         The id of each row's set: any hashable values, in any order.
+    return_groups : bool, default=False
+        Whether to return the id of each set too.
 
     Returns
     -------
@@ -138,6 +140,8 @@ def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, 
         The sets in order of first appearance, each with its rows in the order given.
     y_sets : list of ndarray
         Their labels. Returned only if `y` is given.
+    ids : ndarray of shape (n_sets,)
+        Their ids. Returned only with `return_groups`.
 
     Examples
     --------
@@ -160,12 +164,16 @@ def split_by_group(X: Any, y: Any = None, *, groups: Any) -> list | tuple[list, 
         X.take(rows) if hasattr(X, "columns") and hasattr(X, "take") else X[rows]
         for rows in members
     ]
-    if y is None:
-        return X_sets
-    y = label_array(y)
-    if y.shape[:1] != order.shape:
-        raise ValueError(f"y must hold one label per row: got {y.shape} for {len(order)} rows.")
-    return X_sets, [y[rows] for rows in members]
+    results: list[Any] = [X_sets]
+    if y is not None:
+        y = label_array(y)
+        if y.shape[:1] != order.shape:
+            raise ValueError(f"y must hold one label per row: got {y.shape} for {len(order)} rows.")
+        results.append([y[rows] for rows in members])
+    if return_groups:
+        ids = np.ravel(groups) if hasattr(groups, "__array__") else np.fromiter(groups, object)
+        results.append(ids[order[ptr[:-1]]])
+    return tuple(results) if len(results) > 1 else X_sets
 
 
 def label_array(y: Any) -> np.ndarray:

@@ -9,6 +9,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from sklearn_lssvm._kernels import Floats
+from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.validation.parameters import LARGEST, check_number
 
 
@@ -23,6 +24,22 @@ def check_labels(y: Any, n_samples: int) -> NDArray[Any]:
         raise ValueError(
             f"The labels in y must all be numbers or all be strings, with none missing ({error})."
         ) from error
+    return labels
+
+
+def bag_labels(y: Any) -> Any:
+    """Return a label for each bag, where `y` may give one for each of its instances."""
+    if not is_list_of_sets(y, of_labels=True):
+        return y
+    labels = []
+    for i, of_instances in enumerate(y):
+        distinct = list(dict.fromkeys(np.ravel(of_instances).tolist()))
+        if len(distinct) != 1:
+            raise ValueError(
+                f"The instances of bag {i} have the labels {distinct[:5]}, but a bag has one. Give "
+                "y a label for each bag, such as the highest of its instances'."
+            )
+        labels += distinct
     return labels
 
 

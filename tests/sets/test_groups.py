@@ -67,3 +67,13 @@ def test_splitting_without_labels_returns_the_sets_alone():
 def test_splitting_refuses_labels_of_another_length():
     with pytest.raises(ValueError, match="one label per row"):
         split_by_group(np.eye(3), [0, 1], groups=[0, 1, 0])
+
+
+@pytest.mark.parametrize(
+    "groups", [["b", 1, "b", (2, 3)], np.array([7, 3, 7, 5]), pd.Series(list("zazb"), [3, 2, 1, 0])]
+)
+def test_splitting_can_return_the_id_of_each_set(groups):
+    expected = [list(groups)[row] for row in (0, 1, 3)]
+    assert split_by_group(np.eye(4), groups=groups, return_groups=True)[1].tolist() == expected
+    _, labels, ids = split_by_group(np.eye(4), range(4), groups=groups, return_groups=True)
+    assert (labels[0].tolist(), ids.tolist()) == ([0, 2], expected)

@@ -11,6 +11,7 @@ from sklearn_lssvm.problems.prototypes.bags import BagRecipe, witnesses
 from sklearn_lssvm.problems.prototypes.recipe import Stacked
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.solver import Rows
+from sklearn_lssvm.validation.labels import bag_labels
 from sklearn_lssvm.validation.matrices import check_sets
 
 
@@ -71,6 +72,14 @@ class Bags(LatentStructure):
     def _class_scores(self, samples: Stacked, blocks: Floats, n_threads: int) -> Floats:
         scores = self._instance_scores(samples, blocks, n_threads)
         return np.maximum.reduceat(scores, samples.ptr[:-1])
+
+    _part_scores = _class_scores
+
+    def _part_names(self, classes: list[Any]) -> list[str]:
+        return [f"{label}: witness" for label in classes]
+
+    def _one_label_each(self, y: Any) -> Any:
+        return bag_labels(y)
 
     def _best_latent(
         self, samples: Stacked, blocks: Floats, labels: Ints | None, n_threads: int

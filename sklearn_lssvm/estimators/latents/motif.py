@@ -253,6 +253,12 @@ class Motif(LatentStructure):
             column["strand"], column["score"] = motif.strand, motif.score
         return found
 
+    def _part_scores(self, samples: Sequences, blocks: Floats, n_threads: int) -> Floats:
+        return np.column_stack([s.score for s in self._best_sites(samples, blocks, n_threads)])
+
+    def _part_names(self, classes: list[Any]) -> list[str]:
+        return [f"motif {number}" for number in range(len(self.weights_))]
+
     def _best_sites(self, samples: Sequences, blocks: Floats, n_threads: int) -> list[Sites]:
         features = self._site_features(len(self.weights_), self._markov_scale_, self._anchors_)
         shape = 1, features.size + len(self._composition_mean_)

@@ -35,6 +35,17 @@ class LatentStructure(Versioned, BaseEstimator, metaclass=ABCMeta):
     ) -> NDArray[Any]:
         """Return each sample's best h for its label or, without `labels`, for any."""
 
+    @abstractmethod
+    def _part_scores(self, samples: Any, blocks: Floats, n_threads: int) -> Floats:
+        """Return the columns of the classifier's `transform`."""
+
+    @abstractmethod
+    def _part_names(self, classes: list[Any]) -> list[str]:
+        """Return their names."""
+
+    def _one_label_each(self, y: Any) -> Any:
+        return y
+
     def _trained_rows(self, blocks: Floats) -> Floats:
         """Return the rows that hold weights."""
         return blocks

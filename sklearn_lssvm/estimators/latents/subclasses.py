@@ -73,8 +73,14 @@ class Subclasses(LatentStructure):
 
     def _state_scores(self, samples: Any, blocks: Floats, n_threads: int) -> Floats:
         """Return w·Φ(x, y, h) as (n_samples, n_classes, n_states)."""
-        scores = Rows.of(samples.rows, intercept=True).scores(blocks, n_threads)
+        scores = self._part_scores(samples, blocks, n_threads)
         return scores.reshape(len(scores), -1, self.n_states)
+
+    def _part_scores(self, samples: Any, blocks: Floats, n_threads: int) -> Floats:
+        return Rows.of(samples.rows, intercept=True).scores(blocks, n_threads)
+
+    def _part_names(self, classes: list[Any]) -> list[str]:
+        return [f"{label}: state {state}" for label in classes for state in range(self.n_states)]
 
 
 def _is_text(X: Any) -> bool:
