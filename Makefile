@@ -34,7 +34,7 @@ docs: .venv-docs/ready
 clean:
 	rm -rf .venv-* build docs/_build docs/gallery docs/generated
 
-REQUIRE_demo = -e .
+REQUIRE_demo = -e ".[records]"
 REQUIRE_dev = -e ".[dev]"
 REQUIRE_bench = -e ".[bench]"
 REQUIRE_docs = -e ".[docs]"

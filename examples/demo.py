@@ -1,42 +1,45 @@
-"""A tour in one table: each estimator, cross-validated beside a plain baseline.
+"""A tour in one table: each estimator, cross-validated beside a fair rival on the same data.
 
-It needs nothing but the package: the digits come with scikit-learn, and the DNA is generated.
+The digits come with scikit-learn, and the rest is generated. Linking needs the `records` extra.
 """
 
 import numpy as np
-from sklearn.base import ClusterMixin
-from sklearn.cluster import AgglomerativeClustering, KMeans
+import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.optimize import linear_sum_assignment
 from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC
 
 from sklearn_lssvm import (
     LatentSSVMClassifier,
     LatentSSVMClusterer,
     LatentSSVMRanker,
+    LatentSSVMTagger,
     Motif,
     Subclasses,
     datasets,
+    features,
     metrics,
 )
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 
-def report(task: str, measure: str, ours: float, baseline: str, theirs: float) -> None:
-    print(f"{task:<30}{measure:<13}{ours:<9.3f}{theirs:.3f}  {baseline}", flush=True)
+def report(task: str, measure: str, ours: float, rival: str, theirs: float) -> None:
+    print(f"{task:<30}{measure:<13}{ours:<9.3f}{theirs:.3f}  {rival}", flush=True)
 
 
 def odd_against_even(images: np.ndarray, digits: np.ndarray) -> None:
     """Which digit an image shows is hidden: only its parity is given."""
     ours, theirs = (
         cross_val_score(model, images, digits % 2, cv=FOLDS).mean()
-        for model in (LatentSSVMClassifier(Subclasses(5), C=0.1, random_state=0), LinearSVC(C=0.1))
+        for model in (LatentSSVMClassifier(Subclasses(5), random_state=0), SVC())
     )
-    report("Odd against even digits", "accuracy", ours, "LinearSVC", theirs)
+    report("Odd against even digits", "accuracy", ours, "SVM with an RBF kernel", theirs)
 
 
 def clustering(images: np.ndarray, digits: np.ndarray) -> None:
@@ -45,16 +48,88 @@ def clustering(images: np.ndarray, digits: np.ndarray) -> None:
     X, y = [images[members] for members in sets], [digits[members] for members in sets]
     ours = cross_val_score(LatentSSVMClusterer(pair_features="sqdiff", C=0.1), X, y).mean()
 
-    def conll(model: ClusterMixin) -> float:
-        return metrics.conll_score(y, [model.fit_predict(items) for items in X])
+    theirs = []
+    pairs = [np.triu_indices(len(items), 1) for items in X]
+    squares = [(items[i] - items[j]) ** 2 for items, (i, j) in zip(X, pairs, strict=True)]
+    for train, test in KFold(5).split(X):
+        same = np.hstack([y[s][pairs[s][0]] == y[s][pairs[s][1]] for s in train])
+        model = LogisticRegression().fit(np.vstack([squares[s] for s in train]), same)
+        trees = [linkage(model.predict_proba(squares[s])[:, 0], "average") for s in test]
+        found = [fcluster(tree, 0.5, "distance") for tree in trees]
+        theirs.append(metrics.conll_score([y[s] for s in test], found))
+    rival = "logistic regression on pairs, average linkage"
+    report("Clustering sets of digits", "CoNLL F1", ours, rival, np.mean(theirs))
 
-    # Both baselines get help from the labels: the best of these thresholds, or the true k.
-    linkage = max(
-        conll(AgglomerativeClustering(None, linkage="single", distance_threshold=threshold))
-        for threshold in np.arange(1.5, 2.5, 0.1)
-    )
-    report("Clustering sets of digits", "CoNLL F1", ours, "single linkage, best threshold", linkage)
-    report("", "", ours, "k-means, told k", conll(KMeans(10, n_init=3, random_state=0)))
+
+def catalogues(rng: np.random.Generator, n_products: int = 300) -> tuple[pd.DataFrame, np.ndarray]:
+    """Two shops list products, most of them the same. The second drops words and bends prices."""
+    kinds = [["Altona", "Brisk", "Corvo"], ["kettle", "toaster", "mixer"], ["black", "red"]]
+    rows, ids = [], []
+    for product in range(n_products):
+        words = [*map(rng.choice, kinds), f"KX{rng.integers(100, 200)}"]
+        price, shortened = rng.integers(20, 200), [word for word in words if rng.random() < 0.8]
+        listed = [
+            (" ".join(words), price, 0),
+            (" ".join(shortened), price * rng.normal(1, 0.05), 1),
+        ]
+        rows += (kept := [row for row in listed if rng.random() < 0.9])
+        ids += [product] * len(kept)
+    return pd.DataFrame(rows, columns=["name", "price", "shop"]), np.array(ids)
+
+
+def linking() -> None:
+    """Both sides see the same candidate pairs and features, and give each record one partner."""
+    tables, y = zip(*(catalogues(np.random.default_rng(seed)) for seed in range(5)), strict=True)
+    X = features.RecordPairs(source="shop").fit_transform(list(tables))
+    matching = LatentSSVMClusterer(structure="matching")
+    ours = cross_val_score(matching, X, y, scoring=metrics.clustering_scorer("pairwise")).mean()
+
+    theirs = []
+    for train, [test] in KFold(5).split(X):
+        same = np.hstack([np.equal(*y[s][X[s].edges.T]) for s in train])
+        model = LogisticRegression(max_iter=1000)
+        model.fit(np.vstack([X[s].features for s in train]), same)
+
+        def f1(s: int, least: float, model: LogisticRegression = model) -> float:
+            is_second, (i, j) = tables[s]["shop"].to_numpy()[X[s].edges[:, 0]] == 1, X[s].edges.T
+            gains, found = np.zeros((len(y[s]),) * 2), np.arange(len(y[s]))
+            ends = np.where(is_second, j, i), np.where(is_second, i, j)
+            gains[ends] = np.maximum(model.decision_function(X[s].features) - least, 0)
+            left, right = linear_sum_assignment(gains, maximize=True)
+            found[right[gains[left, right] > 0]] = left[gains[left, right] > 0]
+            return metrics.pairwise(y[s], found).f1
+
+        theirs.append(f1(test, max(range(-5, 1), key=lambda least: f1(train[0], least))))
+    rival = "logistic regression on pairs, tuned assignment"
+    report("Linking two tables", "pairwise F1", ours, rival, np.mean(theirs))
+
+
+def tagging(images: np.ndarray, digits: np.ndarray) -> None:
+    """Blurred handwritten numbers, in which a digit is usually one or two more than the last."""
+    rng, unused = np.random.default_rng(0), [list(np.flatnonzero(digits == d)) for d in range(10)]
+    y = np.cumsum(rng.choice([1, 2, 5], (180, 8), p=[0.6, 0.3, 0.1]), axis=1)
+    y = (y + rng.integers(10, size=(180, 1))) % 10
+    X = images[[[unused[digit].pop() for digit in tags] for tags in y]]
+    X += rng.normal(0, 0.5, X.shape)
+    grid = {"C": [0.01, 0.1]}
+    tagger = GridSearchCV(LatentSSVMTagger(tol=0.01), grid, cv=2)
+    ours = cross_val_score(tagger, list(X), list(y)).mean()
+
+    theirs = []
+    for train, test in KFold(5).split(X):
+        model = GridSearchCV(LogisticRegression(), grid, cv=2)
+        model.fit(np.vstack(X[train]), y[train].ravel())
+        steps = np.ones((10, 10))
+        np.add.at(steps, (y[train, :-1], y[train, 1:]), 1)
+        for rows, tags in zip(X[test], y[test], strict=True):
+            seen = model.predict_proba(rows)
+            before, after = seen.copy(), np.ones_like(seen)
+            for t in range(1, len(rows)):  # The forward-backward algorithm.
+                before[t] *= before[t - 1] @ steps
+                after[-t - 1] = steps @ (after[-t] * seen[-t])
+            theirs.append(np.mean((before * after).argmax(axis=1) == tags))
+    rival = "logistic regression in a Markov chain"
+    report("Tagging rows of digits", "accuracy", ours, rival, np.mean(theirs))
 
 
 def query_by_example(images: np.ndarray, digits: np.ndarray) -> None:
@@ -66,30 +141,37 @@ def query_by_example(images: np.ndarray, digits: np.ndarray) -> None:
             others = rng.choice(group[group != query], 100, replace=False)
             X.append((images[others] - images[query]) ** 2)
             y.append(digits[others] == digits[query])
-    ours = cross_val_score(LatentSSVMRanker(k=5), X, y).mean()
-    theirs = metrics.precision_at_k(y, [-differences.sum(axis=1) for differences in X], k=5)
-    report("Query by example", "precision@5", ours, "Euclidean distance", theirs)
+    ours, theirs = cross_val_score(LatentSSVMRanker(k=5), X, y).mean(), []
+    for train, test in KFold(5).split(X):
+        ridge = Ridge().fit(np.vstack([X[q] for q in train]), np.hstack([y[q] for q in train]))
+        scores = [ridge.predict(X[q]) for q in test]
+        theirs.append(metrics.precision_at_k([y[q] for q in test], scores, k=5))
+    report("Query by example", "precision@5", ours, "ridge regression", np.mean(theirs))
+
+
+def both_strands(sequence: str) -> str:
+    return f"{sequence} {sequence[::-1].translate(str.maketrans('ACGT', 'TGCA'))}"
 
 
 def planted_motif(word: str = "CAGATAAGGCT") -> None:
     """Half of the sequences hold a mutated copy of `word`, anywhere and on either strand."""
     X, y = datasets.make_motif_sequences(600, 200, motif=word, mutation_rate=0.08, random_state=0)
     model = LatentSSVMClassifier(Motif(width=len(word)), C=0.1)
-    words = CountVectorizer(analyzer="char", ngram_range=(6, 6))
+    words = CountVectorizer(analyzer="char", ngram_range=(6, 6), preprocessor=both_strands)
     ours, theirs = (
         cross_val_score(candidate, X, y, cv=FOLDS).mean()
-        for candidate in (model, make_pipeline(words, LogisticRegression()))
+        for candidate in (model, make_pipeline(words, LogisticRegression(C=0.01)))
     )
     report("Planted DNA motif", "accuracy", ours, "6-mer logistic regression", theirs)
     found = model.fit(X, y).latent_.consensus_[0]
-    other_strand = found[::-1].translate(str.maketrans("ACGT", "TGCA"))
-    print(f"\nPlanted {word}; found {found}, which is {other_strand} on the other strand.")
+    print(f"\nPlanted {word}; found, on its two strands, {both_strands(found)}.")
 
 
 if __name__ == "__main__":
     print("Five folds each. The first run also compiles the kernels, which takes a little while.\n")
-    print(f"{'task':<30}{'measure':<13}{'latent':<9}baseline", flush=True)
+    print(f"{'task':<30}{'measure':<13}{'ours':<9}rival", flush=True)
     pixels, labels = load_digits(return_X_y=True)
-    for task in (odd_against_even, clustering, query_by_example):
+    linking()
+    for task in (tagging, odd_against_even, clustering, query_by_example):
         task(pixels / 16, labels)
     planted_motif()

@@ -23,7 +23,7 @@ from sklearn_lssvm.sets import KnownPairs, PairGraph, PerSet, split_by_group
 if TYPE_CHECKING:
     from sklearn_lssvm import datasets, distributed, features, io, metrics, motifs, plot
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Bags",

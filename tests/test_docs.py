@@ -38,10 +38,17 @@ def test_the_reference_lists_every_public_name():
     assert public - listed == set()
 
 
+def test_every_public_class_and_function_has_an_example():
+    public = [getattr(sklearn_lssvm, name) for name in sklearn_lssvm.__all__ if name not in MODULES]
+    for module in (getattr(sklearn_lssvm, name) for name in MODULES):
+        public += [getattr(module, name) for name in module.__all__]
+    assert [value.__name__ for value in public if ">>>" not in value.__doc__] == []
+
+
 def test_the_demo_scores_each_task_and_finds_the_motif(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
     output = capsys.readouterr().out
     scores = [tuple(map(float, pair)) for pair in re.findall(r"(\d\.\d{3}) +(\d\.\d{3})", output)]
-    assert len(scores) == 5
+    assert len(scores) == 6
     assert all(ours > max(0.6, baseline - 0.1) for ours, baseline in scores)
     assert output.count("CAGATAAGGCT") == 2

@@ -244,9 +244,13 @@ class LatentSSVM(BaseLatentSSVM):
         super()._publish(report)
         self._n_weights_ = len(self.coef_)
 
+    def _migrate(self, version: int) -> None:
+        if hasattr(self, "coef_"):
+            self._n_weights_ = len(self.coef_)
+
     def _check_samples(self, X: Any, y: Any = None) -> Samples:
         check_is_fitted(self)
-        # A model from format 1, or with weights set by hand, has no record of their number.
+        # A model whose weights were set by hand has no record of their number.
         n_weights = getattr(self, "_n_weights_", np.size(self.coef_))
         if np.shape(self.coef_) != (n_weights,):
             raise ValueError(

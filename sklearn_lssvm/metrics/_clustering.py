@@ -27,7 +27,15 @@ sample_weight : array-like, default=None
 
 
 class PrecisionRecallF1(NamedTuple):
-    """The result of a measure of clusters or spans. A ratio of 0 to 0 counts as 0."""
+    """The result of a measure of clusters or spans. A ratio of 0 to 0 counts as 0.
+
+    Examples
+    --------
+    >>> from sklearn_lssvm.metrics import muc
+    >>> precision, recall, f1 = result = muc([0, 0, 1], [0, 0, 0])
+    >>> result.precision, recall
+    (0.5, 1.0)
+    """
 
     precision: float
     recall: float

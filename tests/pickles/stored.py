@@ -9,9 +9,17 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sklearn_lssvm import LatentSSVMClusterer, PairGraph, PerSet, metrics
-from sklearn_lssvm.features import MentionPairs, RecordPairs
+from sklearn_lssvm import (
+    KnownPairs,
+    LatentSSVMClusterer,
+    LatentSSVMTagger,
+    PairGraph,
+    PerSet,
+    metrics,
+)
+from sklearn_lssvm.features import MentionPairs, RecordPairs, TokenWindows
 from sklearn_lssvm.io import Document
+from sklearn_lssvm.motifs import Matrix
 from tests.estimators.cases import make_case
 
 
@@ -25,8 +33,8 @@ def as_input(X):
     return pd.DataFrame(X) if isinstance(X, dict) else X
 
 
-def estimator(name):
-    return make_case(name)[:3]
+def estimator(name, **parameters):
+    return make_case(name, **parameters)[:3]
 
 
 def records():
@@ -65,6 +73,19 @@ def search(name, scorer):
     return GridSearchCV(model, {"C": [0.1, 1]}, scoring=scorer(), cv=2), X, y
 
 
+def two_tables():
+    _, table, labels = records()
+    pairs = RecordPairs({"name": "text", "age": "number"}, source="list")
+    pipeline = make_pipeline(pairs, LatentSSVMClusterer(structure="matching", random_state=0))
+    return pipeline, {**table, "list": ["a"] * 12 + ["b"] * 12}, labels
+
+
+def tokens():
+    X = [["Ada", "left", "London"], ["Turin", "met", "Charles", "Babbage"], ["Mary", "wrote"]]
+    y = [["PER", "O", "LOC"], ["LOC", "O", "PER", "PER"], ["PER", "O"]]
+    return make_pipeline(TokenWindows(1), LatentSSVMTagger(random_state=0)), X, y
+
+
 def pair_graph():
     features = [[0.9, 1.0], [0.2, 0.0]]
     return PairGraph(4, [(0, 1), (2, 1)], features, feature_names=["a", "b"], items="wxyz")
@@ -81,7 +102,17 @@ MODELS = {
     "per-set": Stored(1, per_set),
     "ranking-search": Stored(1, partial(search, "ranker", metrics.precision_at_k_scorer)),
     "clustering-search": Stored(1, partial(search, "clusterer", metrics.clustering_scorer)),
+    "tagger": Stored(2, partial(estimator, "tagger")),
+    "tokens": Stored(2, tokens),
+    "two-tables": Stored(2, two_tables),
+    "auto-motif": Stored(2, partial(estimator, "motif", latent__n_motifs="auto")),
+    "ramp": Stored(2, partial(estimator, "ranker", metric="ndcg", bound="ramp", C=0.01)),
 }
 
 #: Each makes an object that holds data.
-VALUES = {"pair-graph": Stored(1, pair_graph), "document": Stored(1, document)}
+VALUES = {
+    "pair-graph": Stored(1, pair_graph),
+    "document": Stored(1, document),
+    "known-pairs": Stored(2, lambda: KnownPairs([(0, 1), (1, 2)], [True, False])),
+    "matrix": Stored(2, lambda: Matrix("GATA", np.eye(4)[[2, 0, 3, 0]], 12)),
+}

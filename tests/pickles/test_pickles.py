@@ -45,8 +45,11 @@ def opened(version, name):
 def test_a_stored_model_opens_and_answers_as_it_did(version, name):
     model, X, answers = opened(version, name)
     for method, expected in answers.items():
-        answer = getattr(model, method)(as_input(X))
-        assert_allclose(as_numbers(answer), as_numbers(expected), atol=1e-9)
+        answer, expected = as_numbers(getattr(model, method)(as_input(X))), as_numbers(expected)
+        if expected.dtype.kind == "U":
+            assert_array_equal(answer, expected)
+        else:
+            assert_allclose(answer, expected, atol=1e-9)
 
 
 @every_fixture(MODELS)
