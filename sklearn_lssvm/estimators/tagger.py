@@ -32,7 +32,7 @@ class LatentSSVMTagger(BaseLatentSSVM):
     J(w) = ½‖w‖² + C Σᵢ sᵢ [max over h of (w·Φ(xᵢ, h) + Δ(yᵢ, h)) − max over h in yᵢ of w·Φ(xᵢ, h)],
 
     where h is a path, and Δ the number of its wrong tags. With one state for each tag this is
-    SVM-HMM, and J is convex.
+    SVM-HMM, and J is convex. For thousands of sentences, start from ``C=0.1, tol=0.01``.
 
     X is a list of sequences, each a dense or sparse matrix with a row for each position, or one
     matrix with a sequence id for each row in `groups`. A matrix alone is one sequence. Results
