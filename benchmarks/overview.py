@@ -8,7 +8,7 @@ from typing import Any
 
 from sklearn.datasets import load_digits
 from sklearn.model_selection import KFold, PredefinedSplit, StratifiedKFold, cross_validate
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 from benchmarks import data
 from benchmarks.measure import peak_memory, table
@@ -34,6 +34,7 @@ def tasks() -> dict[str, tuple[Any, Any, Any, Any]]:
             *parity,
         ),
         "the same by LinearSVC": (LinearSVC(C=0.1), *parity),
+        "the same by SVC": (SVC(), *parity),
         "yeast origins, width 17: accuracy": (
             LatentSSVMClassifier(Motif(17), C=0.1),
             *data.sequences("yeast_ars_sgd"),
