@@ -191,6 +191,18 @@ class _SetScorer(TakesWeights):
             routing.score.add_request(param=name, alias=alias)
         return routing
 
+    @staticmethod
+    def _predict(estimator: Any, X: Any, groups: Any) -> Any:
+        """Predict, with `groups` if the estimator takes them."""
+        # A search's own predict would not pass groups on.
+        estimator = getattr(estimator, "best_estimator_", estimator)
+        if groups is not None and (
+            "groups" in signature(final_step(estimator).predict).parameters
+            or requests_groups(estimator, "predict")
+        ):
+            return estimator.predict(X, groups=groups)
+        return estimator.predict(X)
+
 
 class _RankingScorer(_SetScorer):
     def __init__(self, metric: str, k: int | None, min_relevance: float) -> None:
@@ -262,15 +274,7 @@ class _ClusteringScorer(_SetScorer):
         had_groups = getattr(final_step(estimator), "_fitted_with_groups_", False)
         if not had_groups and are_entities(groups, y):  # So can the entities of one table.
             groups = None
-        # A search's own predict would not pass groups on.
-        estimator = getattr(estimator, "best_estimator_", estimator)
-        if groups is not None and (
-            "groups" in signature(final_step(estimator).predict).parameters
-            or requests_groups(estimator, "predict")
-        ):
-            labels = estimator.predict(X, groups=groups)
-        else:
-            labels = estimator.predict(X)
+        labels = self._predict(estimator, X, groups)
         y, labels, groups, sample_weight = without_unknown(y, labels, groups, sample_weight)
         measure, to_score = _CLUSTERING_SCORES[self.metric]
         return to_score(measure(y, labels, groups=groups, sample_weight=sample_weight))

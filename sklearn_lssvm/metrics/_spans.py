@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,8 @@ from numpy.typing import ArrayLike
 
 from sklearn_lssvm.metrics._clustering import PrecisionRecallF1, ratios
 from sklearn_lssvm.metrics._scorers import _SetScorer
-from sklearn_lssvm.metrics.rankings import requests_groups
 from sklearn_lssvm.sets import is_list_of_sets
 from sklearn_lssvm.validation.layouts import TWO_WAYS_OUT, grouped_rows, paired_sets
-from sklearn_lssvm.validation.models import final_step
 
 _NAMES = ("y_true", "y_pred")
 _TAG = re.compile(r"([BIESLU])(?:[-_](.*))?", re.DOTALL)
@@ -114,10 +111,7 @@ class _SpanScorer(_SetScorer):
                 f"{self!r} got flat rows without groups, so it cannot tell the sequences apart. "
                 + TWO_WAYS_OUT
             )
-        estimator = getattr(estimator, "best_estimator_", estimator)
-        takes_groups = "groups" in signature(final_step(estimator).predict).parameters
-        is_grouped = groups is not None and (takes_groups or requests_groups(estimator, "predict"))
-        tags = estimator.predict(X, groups=groups) if is_grouped else estimator.predict(X)
+        tags = self._predict(estimator, X, groups)
         return span_f1(y, tags, groups=groups, sample_weight=sample_weight).f1
 
 
