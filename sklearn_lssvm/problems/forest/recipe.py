@@ -14,6 +14,7 @@ from sklearn_lssvm.problems.forest.problem import ForestProblem, LinkCosts
 from sklearn_lssvm.problems.recipe import Recipe
 from sklearn_lssvm.solver import NSlack, Pieces, Planes, Solution
 from sklearn_lssvm.validation.clusters import KEEP_GROUPS_FROM_CLUSTERER
+from sklearn_lssvm.validation.parameters import check_n_weights
 from sklearn_lssvm.validation.scales import some_rows
 
 
@@ -36,6 +37,7 @@ class ForestRecipe(Recipe):
         return rows[:, : rows.shape[1] - self.intercept]
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
+        check_n_weights(max(data.gather(_width)))
         has_true_pairs, has_rivals, is_judged = np.any(data.gather(_kinds_of_pair), axis=0)
         if not has_true_pairs:
             raise ValueError(
@@ -102,6 +104,10 @@ def known_part(piece: Clustered) -> tuple[Any, Any, Any, Floats]:
             known = np.flatnonzero(is_known)
             graphs, features = graphs.select(known), select_edges(features, known)
     return graphs, features, truth.labels, weights
+
+
+def _width(piece: Clustered) -> int:
+    return piece.features.width
 
 
 def _kinds_of_pair(piece: Clustered) -> tuple[Any, Any, Any]:
