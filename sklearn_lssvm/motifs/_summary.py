@@ -38,11 +38,11 @@ def summary(model: Any, known: Any = None) -> pd.DataFrame:
     Examples
     --------
     >>> from sklearn_lssvm import LatentSSVMClassifier, Motif, datasets, motifs
-    >>> X, y = datasets.make_motif_sequences(400, motif="GTCACGTGAC", random_state=0)
+    >>> X, y = datasets.make_motif_sequences(400, motif="CAGATAAGGC", random_state=0)
     >>> model = LatentSSVMClassifier(Motif(n_motifs="auto"), C=0.1).fit(X, y)
     >>> table = motifs.summary(model)
     >>> table["consensus"].tolist(), bool(table["p_value"].max() < 1e-6)
-    (['GTCACGTGAC'], True)
+    (['CAGATAAGGC'], True)
     """
     pandas = require("pandas", extra="motifs")
     motif = fitted_motif(model)
