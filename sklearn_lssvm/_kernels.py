@@ -10,7 +10,13 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm._numba_hooks import NO_C_ENTRY, NO_PYTHON_ENTRY, NO_REFERENCE_COUNTS, key_cache
+from sklearn_lssvm._numba_hooks import (
+    NO_C_ENTRY,
+    NO_CALLS,
+    NO_PYTHON_ENTRY,
+    NO_REFERENCE_COUNTS,
+    key_cache,
+)
 from sklearn_lssvm._parallel import checkpoint, n_workers
 from sklearn_lssvm._source import source_key
 
@@ -52,7 +58,7 @@ def kernel(function: _Function) -> _Function:
 
 def subroutine(function: _Function) -> _Function:
     """Let kernels call `function`. It needs no entry from Python, so it compiles much faster."""
-    return cast(_Function, numba.njit(**NO_PYTHON_ENTRY, **_OPTIONS)(function))
+    return cast(_Function, numba.njit(**NO_PYTHON_ENTRY, **NO_CALLS, **_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:

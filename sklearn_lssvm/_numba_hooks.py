@@ -6,6 +6,7 @@ from typing import Any
 from numba.core import cgutils, event
 
 __all__ = [
+    "NO_CALLS",
     "NO_C_ENTRY",
     "NO_PYTHON_ENTRY",
     "NO_REFERENCE_COUNTS",
@@ -20,6 +21,10 @@ NO_REFERENCE_COUNTS = {"_nrt": False}
 #: Each entry that is left out is one function less to compile.
 NO_C_ENTRY = {"no_cfunc_wrapper": True}
 NO_PYTHON_ENTRY: dict[str, Any] = {"no_cpython_wrapper": True}
+
+#: For what kernels call. A call reaches whichever copy of a function the process loaded first, and
+#: copies order their sums differently. A process that compiles would then round unlike later ones.
+NO_CALLS: dict[str, Any] = {"forceinline": True}
 
 
 def key_cache(function: Callable[..., Any], key: str) -> None:
