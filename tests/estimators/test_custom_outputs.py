@@ -63,7 +63,8 @@ def test_top_outputs_that_cannot_be_had_are_refused(methods, n, message):
 def test_a_scorer_never_takes_the_best_score_for_a_margin():
     model = make_pipeline(LatentSSVM(Listed(), random_state=0)).fit(X, Y % 2)
     for name in ("roc_auc", "average_precision"):
-        with pytest.raises(ValueError, match="no margin"):
+        # Older releases of scikit-learn refuse first.
+        with pytest.raises(ValueError, match=r"no margin|should either be a classifier"):
             get_scorer(name)(model, X, Y % 2)
     assert get_scorer("accuracy")(model, X, Y % 2) == pytest.approx(1 + model.score(X, Y % 2))
 

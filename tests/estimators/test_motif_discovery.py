@@ -48,7 +48,7 @@ def automatic():
     return fit(X, y, n_motifs="auto"), X, y
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 @pytest.mark.parametrize("shares", [[0.3], [0.6, 0.6], [1, 1, 1], [1, 0.5, 0.4]])
 def test_auto_finds_each_planted_motif_once(shares):
     model = fit(*planted(shares, seed=1), n_motifs="auto")

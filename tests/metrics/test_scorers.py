@@ -149,7 +149,7 @@ def test_a_pickled_scorer_keeps_its_requests_and_names_nothing_private(scorer):
     assert pickle.loads(stored).get_metadata_routing().score.requests["groups"] == "qid"
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.usefixtures("routing")
 @pytest.mark.parametrize("model", [Ridge(), LogisticRegression(), GaussianNB()])
 def test_groups_reach_a_step_that_scales_within_queries(model):

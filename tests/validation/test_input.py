@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.preprocessing import StandardScaler
 
 from sklearn_lssvm import (
     Bags,
@@ -156,6 +157,8 @@ def test_a_coef_of_another_width_is_refused(name, resize):
 @pytest.mark.parametrize("library", ["polars", "pyarrow"])
 def test_frames_of_any_library_behave_like_pandas_ones(name, library):
     make = getattr(pytest.importorskip(library), "DataFrame" if library == "polars" else "table")
+    if not hasattr(StandardScaler().fit(make({"a": [0.0, 1.0]})), "feature_names_in_"):
+        pytest.skip("this release of scikit-learn cannot read the names of such a frame")
     estimator, X, y, _ = make_case(name)
 
     def frames(step=1):
