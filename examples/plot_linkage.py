@@ -62,7 +62,8 @@ print(f"Pairwise F1 after {len(verdicts)} verdicts: {score:.3f}")
 # %%
 # Reviewing
 # ---------
-# The weakest link is the first to check. The plot shows what speaks for it and against it.
+# The weakest link is the first to check. The plot shows what speaks for it and against it. Its
+# probability is low: the matching joined these two only because neither had a better partner left.
 
 links = link_table(model, table, contributions=True)
 plot.link(links.query("linked").nsmallest(1, "score"), table)
