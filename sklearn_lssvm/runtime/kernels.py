@@ -40,13 +40,13 @@ _RANGES_PER_THREAD = 4
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
-    **NO_C_ENTRY,
     **NO_REFERENCE_COUNTS,
 }
 
 
 def compiled(function: _Function, **options: Any) -> _Function:
     """Compile `function` on first use, and keep the machine code on disk where possible."""
+    options |= NO_C_ENTRY
     try:
         key_cache(function, source_key(function.__module__))
         return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))

@@ -20,7 +20,7 @@ NO_REFERENCE_COUNTS = {"_nrt": False}
 
 #: Each entry that is left out is one function less to compile.
 NO_C_ENTRY = {"no_cfunc_wrapper": True}
-NO_PYTHON_ENTRY: dict[str, Any] = {"no_cpython_wrapper": True}
+NO_PYTHON_ENTRY: dict[str, Any] = {"no_cpython_wrapper": True, **NO_C_ENTRY}
 
 #: For what kernels call. A call reaches whichever copy of a function the process loaded first, and
 #: copies order their sums differently. A process that compiles would then round unlike later ones.

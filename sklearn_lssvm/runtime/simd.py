@@ -1,11 +1,11 @@
-"""The two loops that training spends its time in, as explicit vector instructions, and a prefetch.
+"""The loops that training spends its time in, as explicit vector instructions, and a prefetch.
 
 LLVM unrolls these loops for long arrays and leaves up to 31 entries to scalar code. Rows are
 short, so that code would do most of the work, several times slower. Here a row goes in steps of
 eight entries, and what is left in at most one step each of four, two and one.
 
-Kernels call `dot` and `add`, on C-contiguous arrays that are indexed as if flat. The plain loops
-at the end state what these compute, and stand in for them when Numba checks bounds or is off.
+Kernels call `dot`, `add` and `mix`, on C-contiguous arrays that are indexed as if flat. The plain
+loops at the end state what these compute, and stand in when Numba checks bounds or is off.
 """
 
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from sklearn_lssvm.runtime.numba_hooks import cgutils
 
 _LANES = 8
+_LINE = 64  # bytes of the cache
 _FLAGS = ("reassoc", "contract", "nsz")
 _DOUBLE = ir.DoubleType()
 
@@ -40,6 +41,9 @@ class _Stretch:
             return vector
         widen = self._builder.uitofp if isinstance(self._entry, ir.IntType) else self._builder.fpext
         return widen(vector, ir.VectorType(_DOUBLE, lanes))
+
+    def index(self, at: Any) -> Any:
+        return self._builder.zext(self._builder.load(self._builder.gep(self._first, [at])), at.type)
 
     def store(self, at: Any, vector: Any) -> None:
         self._builder.store(vector, self._address(at, vector.type.count), align=1)
@@ -96,18 +100,48 @@ def _vector_add(typing: Any, source: Any, i: Any, target: Any, j: Any, n: Any, f
 
 
 @intrinsic
-def _prefetch(typing: Any, array: Any, i: Any) -> Any:
-    """Ask for ``array[i]`` to be brought into the cache. An index out of range is harmless."""
+def _vector_mix(typing: Any, factors: Any, rows: Any, i: Any, n: Any, table: Any, out: Any) -> Any:
+    """Unlike a loop of `add`, this keeps its sums in registers."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        width = context.make_array(signature.args[5])(context, builder, args[5]).nitems
+        factors, rows, table, out = (
+            _Stretch(context, builder, signature.args[k], args[k], start)
+            for k, start in [(0, args[2]), (1, args[2]), (4, width.type(0)), (5, width.type(0))]
+        )
+        for at, lanes in _steps(builder, width):
+            sums = cgutils.alloca_once_value(builder, out.load(at, lanes))
+            with cgutils.for_range(builder, args[3]) as loop:
+                row = table.load(builder.add(builder.mul(rows.index(loop.index), width), at), lanes)
+                factor = _shuffle(builder, factors.load(loop.index, 1), [0] * lanes)
+                product = builder.fmul(factor, row, flags=_FLAGS)
+                builder.store(builder.fadd(builder.load(sums), product, flags=_FLAGS), sums)
+            out.store(at, builder.load(sums))
         return context.get_dummy_value()
 
-    return types.none(array, types.intp), emit
+    return types.none(factors, rows, types.intp, types.intp, table, out), emit
+
+
+@intrinsic
+def _prefetch(typing: Any, array: Any, i: Any, n: Any) -> Any:
+    """Ask for `n` entries from i on to be brought into the cache. Any range is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data, size = (
+            context.make_array(signature.args[0])(context, builder, args[0]).data,
+            args[1].type,
+        )
+        ends = args[1], builder.add(args[1], args[2])
+        begin, end = (builder.ptrtoint(builder.gep(data, [at]), size) for at in ends)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        first_line = builder.and_(begin, size(-_LINE))
+        with cgutils.for_range_slice(builder, first_line, end, size(_LINE)) as (line, _):
+            address = builder.inttoptr(line, cgutils.voidptr_t)
+            builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp, types.intp), emit
 
 
 def _shuffle(builder: Any, vector: Any, lanes: Any) -> Any:
@@ -133,7 +167,16 @@ def _plain_add(
         second[j + k] += factor * np.float64(first[i + k])
 
 
+@register_jitable
+def _plain_mix(
+    factors: NDArray[Any], rows: NDArray[Any], i: int, n: int, table: NDArray[Any], out: Any
+) -> None:
+    for k in range(i, i + n):
+        _plain_add(table, rows[k] * out.size, out, 0, out.size, factors[k])
+
+
 _IS_PLAIN = numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 dot: Any = _plain_dot if _IS_PLAIN else _vector_dot
 add: Any = _plain_add if _IS_PLAIN else _vector_add
-prefetch: Any = register_jitable(lambda array, i: None) if _IS_PLAIN else _prefetch
+mix: Any = _plain_mix if _IS_PLAIN else _vector_mix
+prefetch: Any = register_jitable(lambda array, i, n: None) if _IS_PLAIN else _prefetch

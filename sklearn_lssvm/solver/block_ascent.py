@@ -7,7 +7,7 @@ import numpy as np
 from sklearn_lssvm.runtime.kernels import Floats, Ints, inlined, kernel, subroutine
 from sklearn_lssvm.runtime.simd import dot, prefetch
 from sklearn_lssvm.solver.planes import Records, Space, plane_add, plane_clear, plane_dots
-from sklearn_lssvm.solver.rows import Rows, row_add, row_dot
+from sklearn_lssvm.solver.rows import Rows, row_add, row_dot, row_prefetch
 
 # A visit ends when the sample's violation has fallen to this share of what it was.
 _BLOCK_TOL = 0.05
@@ -18,7 +18,6 @@ _STEPS_PER_PLANE = 2  # Steps between planes whose rows are known cost next to n
 _OVERSHOOT = 0.3
 _PROJECTED_OVERSHOOT = 0.5  # A projection keeps any step feasible, so it can go further.
 _LEAD = 2  # visits between two links of the chain of prefetches: about one wait for memory
-_LINE = 8  # float64 entries in a cache line
 _TINY = 1e-250  # in place of the squared norm of a row of zeros
 _PRIME = 2**31 - 1  # Its powers are strides that reach every sample.
 ZERO: Any = np.int64(0)  # Given a literal 0, Numba would compile its callee once more.
@@ -54,6 +53,7 @@ def sweep_blocks(
             k += stride if k + stride < order.size else stride - order.size
             if not _is_due(order, k, sweep, gaps, records, ptr, table):
                 continue
+            _fetch_pointers(order, k, records, ptr, table, pool, has_pointers)
             first, last = ptr[order[k]], ptr[order[k] + 1]
             plane_dots(records, first, last, weights, gradient, ZERO, table, pool, has_pointers)
             gaps[k] = block_gap(records, first, last, gradient)
@@ -138,20 +138,39 @@ def _level(records: Records, first: int, last: int, targets: Floats, step: float
 
 @subroutine
 def _is_due(
-    order: Ints, k: int, sweep: int, gaps: Floats, records: Records, ptr: Ints, table: Rows
+    order: Ints, k: int, sweep: int, gaps: Floats, records: Records, ptr: Ints, table: Any
 ) -> bool:
     """Tell whether to visit ``order[k]``. The first sweep fetches what later visits will read."""
-    if sweep == 0 and k + 4 * _LEAD < order.size:
-        prefetch(ptr, order[k + 4 * _LEAD])
-        for j in range(ptr[order[k + 3 * _LEAD]], ptr[order[k + 3 * _LEAD] + 1]):
-            prefetch(records, j)
-        prefetch(table.indptr, records[ptr[order[k + 2 * _LEAD]]]["row"])
+    if table is not None and sweep == 0 and k + 4 * _LEAD < order.size:
+        prefetch(ptr, order[k + 4 * _LEAD], 2)
+        sample = order[k + 3 * _LEAD]
+        prefetch(records, ptr[sample], ptr[sample + 1] - ptr[sample])
+        prefetch(table.indptr, records[ptr[order[k + 2 * _LEAD]]]["row"], 2)
         row = records[ptr[order[k + _LEAD]]]["row"]
         if row >= 0:
-            for entry in range(table.indptr[row], table.indptr[row + 1], _LINE):
-                prefetch(table.data, entry)
-                prefetch(table.indices, entry if table.indices.size else 0)
+            row_prefetch(table, row)
     return sweep == 0 or gaps[k] > 0.0
+
+
+@subroutine
+def _fetch_pointers(
+    order: Ints, k: int, records: Records, ptr: Ints, table: Any, pool: Any, has_pointers: Any
+) -> None:
+    """Fetch the vectors of a later visit, and the rows that those of the next one point at."""
+    if has_pointers is not None and k + 3 < order.size:
+        data, indices = pool
+        for ahead in range(1, 4):
+            for j in range(ptr[order[k + ahead]], ptr[order[k + ahead] + 1]):
+                start, n_pointers = records[j]["start"], -1 - records[j]["row"]
+                if ahead == 3:
+                    prefetch(data, start, records[j]["size"])
+                    prefetch(indices, start, records[j]["size"])
+                    continue
+                for entry in range(start, start + n_pointers):
+                    if ahead == 2:
+                        prefetch(table.indptr, indices[entry], 2)
+                    else:
+                        row_prefetch(table, indices[entry])
 
 
 @subroutine

@@ -184,6 +184,10 @@ class NSlack:
             store.share_out(weights, temperature, self._costs())
         return truth
 
+    def stay_near(self) -> None:
+        """Ask the oracle close to the best weights next, which a QP of few planes cannot match."""
+        self._reach = _LEAST_REACH
+
     def _cut(self, weights: Floats) -> tuple[float, Floats]:
         """Ask the oracle at `weights`, and keep the planes that are news.
 

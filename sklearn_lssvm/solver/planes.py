@@ -66,9 +66,14 @@ class Space(NamedTuple):
     Kernels pass its parts on one by one: Numba compiles no code for an argument that is None.
     """
 
-    table: Rows
+    table: Rows | None
     pool: Pool | None
     has_pointers: Literal[True] | None
+
+    @classmethod
+    def of(cls, table: Rows, pool: Pool | None, has_pointers: bool) -> "Space":
+        has_pointers = has_pointers and table.n_rows > 0
+        return cls(table if table.n_rows else None, pool, has_pointers or None)
 
 
 class Planes:
@@ -103,7 +108,7 @@ class Planes:
             self.records["start"], self.records["size"] = own.indptr[:-1], np.diff(own.indptr)
             self.records["dense"] = own.is_dense
         pool = (frozen(own.data, np.float64), frozen(own.indices)) if own.n_rows else None
-        self.space = Space(table, pool, None if n_pointers is None else True)
+        self.space = Space.of(table, pool, n_pointers is not None)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -134,7 +139,7 @@ class Planes:
 
 def mean_size(records: Records, space: Space) -> float:
     """Estimate the multiply-adds of one product with a plane."""
-    size = len(space.table.data) / max(space.table.n_rows, 1)
+    size = len(space.table.data) / space.table.n_rows if space.table else 0.0
     if space.has_pointers:
         size *= max(-1 - records["row"].clip(max=-1).mean(), 1)
     return size + (records["size"].mean() if space.pool else 0) + _OVERHEAD
@@ -165,7 +170,7 @@ def plane_dots(
     vector: Floats,
     out: Floats,
     at: int,
-    table: Rows,
+    table: Any,
     pool: Any,
     has_pointers: Any,
 ) -> None:
@@ -176,7 +181,7 @@ def plane_dots(
     row, offset, shared = -1, -1, 0.0
     for j in range(first, last):
         plane, total = planes[j], 0.0
-        if plane["row"] >= 0:
+        if table is not None and plane["row"] >= 0:
             if plane["row"] != row or plane["offset"] != offset:
                 row, offset = plane["row"], plane["offset"]
                 shared = row_dot(table, row, vector, offset)
@@ -197,10 +202,10 @@ def plane_dots(
 
 @subroutine
 def plane_add(
-    plane: Record, factor: float, vector: Floats, table: Rows, pool: Any, has_pointers: Any
+    plane: Record, factor: float, vector: Floats, table: Any, pool: Any, has_pointers: Any
 ) -> None:
     """Add `factor` times the plane's Φ to `vector`."""
-    if plane["row"] >= 0:
+    if table is not None and plane["row"] >= 0:
         row_add(table, plane["row"], vector, plane["offset"], factor)
     if pool is not None:
         (data, indices), start, end = pool, plane["start"], plane["start"] + plane["size"]
@@ -216,9 +221,9 @@ def plane_add(
 
 
 @subroutine
-def plane_clear(plane: Record, vector: Floats, table: Rows, pool: Any, has_pointers: Any) -> None:
+def plane_clear(plane: Record, vector: Floats, table: Any, pool: Any, has_pointers: Any) -> None:
     """Zero `vector` wherever the plane's Φ has an entry."""
-    if plane["row"] >= 0:
+    if table is not None and plane["row"] >= 0:
         row_clear(table, plane["row"], vector, plane["offset"])
     if pool is not None:
         (data, indices), start, end = pool, plane["start"], plane["start"] + plane["size"]

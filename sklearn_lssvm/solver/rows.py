@@ -15,7 +15,7 @@ from sklearn_lssvm.runtime.kernels import (
     kernel,
     run_in_ranges,
 )
-from sklearn_lssvm.runtime.simd import add, dot
+from sklearn_lssvm.runtime.simd import add, dot, mix, prefetch
 
 
 class Rows(NamedTuple):
@@ -168,13 +168,20 @@ def row_clear(rows: Rows, r: int, vector: Floats, offset: int) -> None:
 
 
 @inlined
+def row_prefetch(rows: Rows, r: int) -> None:
+    start, n = rows.indptr[r], rows.indptr[r + 1] - rows.indptr[r]
+    prefetch(rows.data, start, n)
+    prefetch(rows.indices, start, n if rows.indices.size else 0)
+
+
+@inlined
 def row_scores(rows: Rows, r: int, blocks: Floats, out: Floats) -> None:
     """Set `out` (k,) to row r times each of k blocks of weights, laid out by `Rows.arrange`."""
     if rows.indices.size and out.size > 1:
         for block in range(out.size):
             out[block] = blocks[rows.n_columns * out.size + block] if rows.intercept else 0.0
-        for k in range(rows.indptr[r], rows.indptr[r + 1]):
-            add(blocks, rows.indices[k] * out.size, out, 0, out.size, rows.data[k])
+        start, n = rows.indptr[r], rows.indptr[r + 1] - rows.indptr[r]
+        mix(rows.data, rows.indices, start, n, blocks, out)
     else:
         for block in range(out.size):
             out[block] = row_dot(rows, r, blocks, block * (rows.n_columns + rows.intercept))

@@ -32,7 +32,7 @@ class PlaneStore:
     @property
     def space(self) -> Space:
         pool = (frozen(self._data), frozen(self._indices)) if self._has_pool else None
-        return Space(self.table, pool, self._has_pointers or None)
+        return Space.of(self.table, pool, self._has_pointers)
 
     @property
     def n_bytes(self) -> int:

@@ -20,7 +20,7 @@ def test_scores_equal_the_matrix_product_at_every_row_length(dtype, form, interc
         matrix = (rng.integers(256, size=(5, n_columns)) * rng.integers(2, size=n_columns)).astype(
             dtype
         )
-        weights = rng.normal(size=(1 + n_columns % 11, n_columns + intercept))
+        weights = rng.normal(size=(n_columns, n_columns + intercept))
         rows, expected = Rows.of(form(matrix), intercept=intercept), with_ones(matrix, intercept)
         assert_allclose(rows.scores(weights), expected @ weights.T, atol=1e-9)
         assert_allclose(rows.scores(weights[0]), expected @ weights[0], atol=1e-9)

@@ -1,7 +1,6 @@
 """The search for the records that are nearest by their text."""
 
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,8 +9,9 @@ from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
 from sklearn_lssvm.fields.records.columns.cells import Objects
-from sklearn_lssvm.fields.records.columns.terms import Indices, Singles, Terms, mark_terms
-from sklearn_lssvm.runtime.kernels import Ints, frozen, kernel, run_in_ranges
+from sklearn_lssvm.fields.records.columns.terms import Indices, Singles, Terms, mark_words_and_pairs
+from sklearn_lssvm.runtime.kernels import Ints, frozen, kernel, run_in_ranges, subroutine
+from sklearn_lssvm.runtime.simd import prefetch
 
 #: Among up to this many distinct records, the search compares a record with all of them.
 MAX_EXACT = 5_000
@@ -20,6 +20,7 @@ _POSTINGS = 3_000
 # and this many times n_neighbors of the best records found there are compared with it in full.
 _SHORTLIST = 3
 _ROWS_PER_CHUNK = 10_000
+_FETCHED = 64  # postings of a later term, after which the processor sees the pattern itself
 
 
 class TextSearch:
@@ -35,7 +36,7 @@ class TextSearch:
     @cached_property
     def _all_terms(self) -> Terms:
         """In a large table every trigram is common, while words and pairs of words stay rare."""
-        words = mark_terms(map(_words_and_pairs, self._texts))
+        words = mark_words_and_pairs(self._texts)
         return Terms(sp.hstack([self.trigrams.marks, words], format="csr"), self._counted)
 
     def nearest(self, queries: Indices, targets: Indices, k: int) -> Indices:
@@ -81,19 +82,15 @@ class _Index:
         near = np.minimum(np.searchsorted(self._targets, queries), n_targets - 1)
         itself = np.where(self._targets[near] == queries, near, -1)
         best = np.empty((len(queries), k), np.int32)
-        scratch = np.zeros(n_targets, np.float32), np.empty(n_targets + 1, np.uint32)
-        arguments = *_arrays(vectors), *self._postings, _POSTINGS, near, itself, *scratch, best
-        run_in_ranges(_search, len(queries), 10 * _POSTINGS, 1, *arguments)
+        scratch = np.zeros(n_targets, np.float32), np.empty(_POSTINGS + 2 * k + 1, np.uint32)
+        arguments = *_arrays(vectors), *self._postings, _POSTINGS, near, itself, *scratch
+        highest = np.empty(k, np.float32)
+        run_in_ranges(_search, len(queries), 10 * _POSTINGS, 1, *arguments, highest, best)
         return self._targets[best]
 
 
 def _arrays(matrix: sp.csr_array) -> tuple[Ints, NDArray[np.uint32], Singles]:
     return frozen(matrix.indptr, np.int64), frozen(matrix.indices, np.uint32), frozen(matrix.data)
-
-
-def _words_and_pairs(text: str) -> list[str]:
-    words = text.split()
-    return words + [f"{first} {second}" for first, second in pairwise(words)]
 
 
 @kernel
@@ -111,6 +108,7 @@ def _search(
     itself: Ints,
     totals: Singles,
     seen: NDArray[np.uint32],
+    highest: Singles,  # scratch, (k,)
     best: NDArray[np.int32],
 ) -> None:
     """Fill `best` (queries, k). `totals` (targets,) is zero before and after."""
@@ -127,24 +125,34 @@ def _search(
             spent += last - first
             if spent > budget:
                 break
-            value = query_values[entry]
+            value, later = query_values[entry], term_ptr[terms[min(entry + 2, len(terms) - 1)]]
+            prefetch(targets, later, _FETCHED)
+            prefetch(target_values, later, _FETCHED)
             for posting in range(np.uint64(first), np.uint64(last)):
-                other = targets[posting]
-                seen[np.uint64(n_seen)] = other
-                n_seen += totals[other] == 0
+                other = seen[np.uint64(n_seen)] = targets[posting]
                 totals[other] += value * target_values[posting]
+                n_seen += 1
 
-        n_best, floor = 0, np.float32(0)
-        for position in range(n_seen):
-            other = seen[position]
-            if totals[other] > floor and other != itself[q]:
-                n_best = min(n_best + 1, k)
-                slot = n_best - 1
-                while slot and totals[best[q, slot - 1]] < totals[other]:
-                    best[q, slot] = best[q, slot - 1]
-                    slot -= 1
-                best[q, slot] = other
-                if n_best == k:
-                    floor = totals[best[q, k - 1]]
-        for position in range(n_seen):
-            totals[seen[position]] = 0
+        if itself[q] >= 0:
+            totals[itself[q]] = 0
+        _take_best(seen[:n_seen], totals, highest, best[q])
+
+
+@subroutine
+def _take_best(seen: Indices, totals: Singles, highest: Singles, best: Indices) -> None:
+    """Sort the `best` of the `seen` targets, with ties in the order seen, and zero their totals.
+
+    A target that was seen several times thus counts once.
+    """
+    n_best, floor, one = 0, np.float32(0), np.uint64(1)
+    for target in seen:
+        total, totals[target] = totals[target], 0
+        if total > floor:
+            n_best += n_best < len(best)
+            slot = np.uint64(n_best - 1)  # unsigned: no test for negative indices
+            while slot and highest[slot - one] < total:
+                highest[slot], best[slot] = highest[slot - one], best[slot - one]
+                slot -= one
+            highest[slot], best[slot] = total, target
+            if n_best == len(best):
+                floor = highest[n_best - 1]

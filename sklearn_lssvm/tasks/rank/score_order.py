@@ -37,10 +37,9 @@ class ScoreOrder:
         self.sizes = np.diff(ptr)
         self.longest = int(self.sizes.max())
 
-        # Queries in order, and the best document first within each.
         query = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        order = np.lexsort((scores, -query))[::-1]
-        query, scores = query[order], scores[order]
+        order = _highest_first(scores, query)
+        scores = scores[order]
         opens_tie = np.r_[True, (query[1:] != query[:-1]) | (scores[1:] != scores[:-1])]
         self._query, self._tie = query, np.cumsum(opens_tie) - 1
         self._rank = np.arange(len(query)) - ptr[query]
@@ -56,7 +55,7 @@ class ScoreOrder:
             at = self._query[np.isinf(grades).argmax()]
             raise ValueError(f"NDCG needs finite grades, but y_true is infinite in query {at}.")
         gain, discount = gains(grades, self._query), discounts(self._rank)
-        ideal = self._sum(gain[np.lexsort((-gain, self._query))] * discount, k)
+        ideal = self._sum(gain[_highest_first(gain, self._query)] * discount, k)
         achieved = self._sum(self._tie_mean(gain) * discount, k)
         return np.minimum(achieved / np.where(ideal > 0, ideal, 1), 1)
 
@@ -93,6 +92,12 @@ class ScoreOrder:
         hits = np.append(0, np.cumsum(self._relevant))
         above = hits[start] - hits[position - self._rank]
         return position - start, stop - start, hits[stop] - hits[start], above
+
+
+def _highest_first(values: Any, query: Ints) -> Ints:
+    """Sort within each query, with ties in any order. `lexsort` takes three times as long."""
+    order, n = np.argsort(values)[::-1], len(values)
+    return order[np.sort(query[order] * n + np.arange(n)) % n]
 
 
 def _log_choices(n: Ints, chosen: Ints) -> Floats:

@@ -11,20 +11,24 @@ from sklearn.preprocessing import normalize
 
 from sklearn_lssvm.runtime.extras import require
 from sklearn_lssvm.runtime.kernels import Floats, Ints, compiled, frozen, run_in_ranges
+from sklearn_lssvm.runtime.simd import prefetch
 
 Indices = NDArray[np.integer]
 Singles = NDArray[np.float32]
 
 _BITS_PER_CHARACTER = 21
-_FETCHED = 64
-_ENTRIES_PER_LINE = 16
+_GLANCE = 256  # pairs that show which side comes in runs
+AHEAD = 8  # pairs between two links of a chain of prefetches
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def mark_trigrams(texts: Iterable[str]) -> sp.csr_array:
     """Mark each text's runs of three characters, in words padded with a space on either side."""
     texts = [" ".join(text.split()) for text in texts]
-    joined = f" {' '.join(texts)} ".encode("utf-32-le", "surrogatepass")
-    characters = np.frombuffer(joined, np.uint32)
+    characters = code_points(f" {' '.join(texts)} ")
     is_middle = characters[1:-1] != ord(" ")
     keys = characters[:-2][is_middle].astype(np.int64)
     for following in (characters[1:-1], characters[2:]):
@@ -35,14 +39,29 @@ def mark_trigrams(texts: Iterable[str]) -> sp.csr_array:
 
 def mark_terms(term_lists: Iterable[list[str]], *, sort: bool = False) -> sp.csr_array:
     """Mark the terms of each list, in a matrix of shape (n, terms)."""
+    return _mark(*_joined(term_lists), sort)
+
+
+def mark_words_and_pairs(texts: Iterable[str]) -> sp.csr_array:
+    """Mark each text's words, and then each two that follow one another."""
+    words, lengths = _joined(map(str.split, texts))
+    codes, distinct = require("pandas", extra="records").factorize(words)
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    follows = owner[1:] == owner[:-1]
+    pairs, owners = (codes[:-1] + 1) * len(distinct) + codes[1:], np.r_[owner, owner[1:][follows]]
+    keys = np.r_[codes, pairs[follows]][np.argsort(owners, kind="stable")]
+    return _mark(keys, np.bincount(owners, minlength=len(lengths)), sort=False)
+
+
+def _joined(term_lists: Iterable[list[str]]) -> tuple[NDArray[np.object_], list[int]]:
     terms, lengths = [], []
     for one_list in term_lists:
         terms += one_list
         lengths.append(len(one_list))
-    return _mark(np.fromiter(terms, object, len(terms)), lengths, sort)
+    return np.fromiter(terms, object, len(terms)), lengths
 
 
-def _mark(terms: NDArray[Any], lengths: list[int], sort: bool) -> sp.csr_array:
+def _mark(terms: NDArray[Any], lengths: Any, sort: bool) -> sp.csr_array:
     columns, distinct = require("pandas", extra="records").factorize(terms, sort=sort)
     ptr = np.cumsum([0, *lengths], dtype=np.int32 if len(terms) < 2**31 else np.int64)
     entries = np.ones(len(terms), bool), columns.astype(np.int32), ptr
@@ -65,6 +84,7 @@ class Terms:
         if counts is not None:
             frequency = (counts.astype(float) @ marks).astype(np.float32)
             self.weights += np.log(np.float32(1 + counts.sum()) / (1 + frequency))
+        self._rows = frozen(marks.indptr, np.int64), frozen(marks.indices, np.uint32)
         self._held = np.zeros(len(self.weights), np.float32)
         entries = self.weights[marks.indices], marks.indices, marks.indptr
         self.vectors = sp.csr_array(entries, shape=marks.shape)
@@ -94,13 +114,12 @@ class Terms:
         return shares
 
     def _products(self, i: Indices, left: Singles, j: Indices, right: Singles) -> Singles:
-        if np.count_nonzero(np.diff(i)) > np.count_nonzero(np.diff(j)):
+        if np.count_nonzero(np.diff(i[:_GLANCE])) > np.count_nonzero(np.diff(j[:_GLANCE])):
             i, left, j, right = j, right, i, left
-        rows = frozen(self.marks.indptr, np.int64), frozen(self.marks.indices, np.int32)
         sides = frozen(i, np.int64), frozen(left), frozen(j, np.int64), frozen(right)
         out = np.empty(len(i), np.float32)
         unit = self.marks.nnz / self.marks.shape[0]
-        run_in_ranges(_row_products, len(i), unit, 1, *rows, *sides, self._held, out)
+        run_in_ranges(_row_products, len(i), unit, 1, *self._rows, *sides, self._held, out)
         return out
 
 
@@ -109,7 +128,7 @@ def _row_products(
     begin: int,
     end: int,
     ptr: Ints,
-    terms: NDArray[np.int32],
+    terms: NDArray[np.uint32],
     i: Ints,
     left: Singles,
     j: Ints,
@@ -122,16 +141,17 @@ def _row_products(
     `held` (terms,) is zero but for row i, which a run of equal i reuses.
     """
     for e in range(begin, end):
-        if e % _FETCHED == 0:  # Loads that wait for nothing overlap their misses of the cache.
-            for later in range(e, min(e + _FETCHED, end)):
-                for k in range(ptr[j[later]], ptr[j[later] + 1], _ENTRIES_PER_LINE):
-                    out[later] = terms[k] + right[k]
+        if e + 2 * AHEAD < end:
+            prefetch(ptr, j[e + 2 * AHEAD], 2)
+            first, last = ptr[j[e + AHEAD]], ptr[j[e + AHEAD] + 1]
+            prefetch(terms, first, last - first)
+            prefetch(right, first, last - first)
         if e == begin or i[e] != i[e - 1]:
             for k in range(ptr[i[e]], ptr[i[e] + 1]):
                 held[terms[k]] = left[k]
         total = np.float32(0)
         for k in range(np.uint64(ptr[j[e]]), np.uint64(ptr[j[e] + 1])):
-            total += held[np.uint32(terms[k])] * right[k]
+            total += held[terms[k]] * right[k]
         out[e] = total
         if e + 1 == end or i[e] != i[e + 1]:
             for k in range(ptr[i[e]], ptr[i[e] + 1]):

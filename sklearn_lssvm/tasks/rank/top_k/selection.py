@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from sklearn_lssvm.runtime.kernels import (
-    Floats,
-    Ints,
-    frozen,
-    inlined,
-    kernel,
-    run_in_ranges,
-    subroutine,
-)
+from sklearn_lssvm.runtime.kernels import Floats, Ints, frozen, kernel, run_in_ranges, subroutine
 from sklearn_lssvm.solver.block_ascent import ZERO
 
 _WORK_PER_DOCUMENT = 16
@@ -77,7 +69,7 @@ def _sink(ranking: _Ranking, heap: Ints, size: int, slot: int, position: int) ->
     heap[slot] = position
 
 
-@inlined
+@subroutine
 def _beats(ranking: _Ranking, position: int, rival: int) -> bool:
     keys, first, order = ranking
     row, other = order[position], order[rival]
