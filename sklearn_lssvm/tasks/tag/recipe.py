@@ -16,12 +16,12 @@ from sklearn_lssvm.data.allowed import Allowed
 from sklearn_lssvm.data.labels import class_factors
 from sklearn_lssvm.data.parameters import check_n_weights, is_auto
 from sklearn_lssvm.runtime.kernels import Floats
-from sklearn_lssvm.solver import Pieces, Planes, Rows, Solution
+from sklearn_lssvm.solver import NSlack, Pieces, Planes, Rows, Solution
 from sklearn_lssvm.tasks.tag.graphs import common_form, edge_factors, for_training
 from sklearn_lssvm.tasks.tag.model import Flags, Model, Sets, Shape, Truth
 from sklearn_lssvm.tasks.tag.problem import TagProblem
 from sklearn_lssvm.tasks.tag.schemes import possible_steps
-from sklearn_lssvm.tasks.tag.start import annealed_weights, nearest_centre_weights
+from sklearn_lssvm.tasks.tag.start import descended_weights, nearest_centre_weights
 from sklearn_lssvm.tasks.tag.tags import check_options, in_order
 
 MOST_STATES = 1024  # A step of Viterbi then takes up to a million sums.
@@ -45,6 +45,7 @@ class TagRecipe(Recipe):
     intercept: bool
     class_weight: Any
     loose_tol = 0.03
+    _annealed: Floats | None = None  # the weights of the first start
 
     @staticmethod
     def typical_rows(piece: Tagged) -> Any:
@@ -94,11 +95,26 @@ class TagRecipe(Recipe):
         weights = np.empty(0)  # which will do where nothing is hidden
         if self._is_incomplete:
             shape = self._shape._replace(n_states=1)
-            weights = annealed_weights(problems, shape, self._first_C, rng)
+            weights = descended_weights(problems, shape, self._first_C, rng, annealing=True)
+            if not attempt:
+                self._annealed = weights
         if self.n_states > 1:
             problems = problems.derive(TagProblem.completed, weights)
             weights = nearest_centre_weights(problems, self._shape, rng)
         return problems.planes(TagProblem.complete, weights)
+
+    def warm_up(self, problems: Pieces, solver: NSlack, truth: Planes, C: float) -> Planes:
+        """From w = 0, a dozen passes would go into paths that are wrong from end to end.
+
+        Graphs do start there, as their annealed weights are for a larger C and end in worse minima.
+        """
+        if self.n_states == 1 and not self._form:
+            weights, rng = self._annealed, np.random.default_rng(0)
+            if weights is None:
+                weights = descended_weights(problems, self._shape, C, rng, annealing=False)
+            solver.move_to(weights)
+            solver.stay_near()
+        return truth
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:
         coef, intercept, links, _ = self._rescaled(self._shape.model(solution.weights))

@@ -1,5 +1,6 @@
-"""First guesses at what is hidden: the tags that y leaves open, and each row's state in its tag."""
+"""First guesses: at the weights, the tags that y leaves open, and each row's state in its tag."""
 
+from functools import reduce
 from math import prod
 from typing import Any
 
@@ -9,40 +10,60 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from sklearn_lssvm.base.k_means import k_means
 from sklearn_lssvm.base.unscaled import some_rows
-from sklearn_lssvm.runtime.kernels import Floats
+from sklearn_lssvm.runtime.kernels import Floats, kernel
 from sklearn_lssvm.solver import Pieces
 from sklearn_lssvm.tasks.tag.model import Bias, Shape
 from sklearn_lssvm.tasks.tag.problem import TagProblem
 
 _N_BATCHES, _N_EPOCHS, _LEAST_STEPS = 10, 12, 60
+_QUICK_EPOCHS = 3  # where every tag is known
 _FIRST_NOISE, _ROW_STEP, _LINK_STEP = 0.5, 0.5, 0.2  # in margins
 
 # k-means sees at most this many rows of a tag from each piece. More would not improve a start.
 _ROWS_FOR_CENTRES = 1000
 
 
-def annealed_weights(problems: Pieces, shape: Shape, C: float, rng: np.random.Generator) -> Floats:
+def descended_weights(
+    problems: Pieces, shape: Shape, C: float, rng: np.random.Generator, *, annealing: bool
+) -> Floats:
     """Lower J for one state a tag by stochastic gradient steps, averaged, with AdaGrad's sizes.
 
     CCCP holds on to the tags of its first completion. These steps complete them anew each time,
-    from scores with a fading Gumbel noise, so that candidates share a row while they are level.
+    if `annealing` with a fading Gumbel noise, so that candidates share a row while they are level.
     The edges of graphs wait for a third of the steps, and then take small ones. Among nodes without
     tags they would spread a pattern of their own, before the features could tell what those are.
     """
     squares, n_sampled, degrees, n_rows, n_sets = np.sum(problems.gather(_sizes), axis=0)
-    n_steps = max(_N_EPOCHS * min(int(n_sets), _N_BATCHES), _LEAST_STEPS)
+    n_batches = min(int(n_sets), _N_BATCHES)
+    n_steps = max(_N_EPOCHS * n_batches, _LEAST_STEPS) if annealing else _QUICK_EPOCHS * n_batches
     batches, links = problems.derive(_batches, shape, rng), slice(-prod(shape.links), None)
     weights, mean, energy = np.zeros((3, shape.n_weights))
     sizes = np.full(shape.n_weights, _ROW_STEP / np.sqrt(squares / n_sampled or 1.0))
     for t in range(n_steps):
-        noise = t, _FIRST_NOISE * (1 - t / n_steps), int(rng.integers(2**31))
-        descent = C * sum(batches.gather(_descent, weights, *noise)) - weights
-        energy += descent * descent
+        noise = t, annealing * _FIRST_NOISE * (1 - t / n_steps), int(rng.integers(2**31))
         if shape.n_edge_features:
             sizes[links] = (3 * t >= n_steps) * _LINK_STEP / (degrees / n_rows or 1.0)
-        weights = weights + sizes * descent / (np.sqrt(energy) + 1e-6 * C)
-        mean += (weights - mean) * (4 / (t + 4))  # Late steps count most.
+        descent = reduce(np.add, batches.gather(_descent, weights, *noise))
+        _step(descent, C, sizes, 4 / (t + 4), weights, mean, energy)  # Late steps count most.
     return mean
+
+
+@kernel
+def _step(
+    descent: Floats,
+    C: float,
+    sizes: Floats,
+    share: float,
+    weights: Floats,
+    mean: Floats,
+    energy: Floats,
+) -> None:
+    """Move the `weights` down J, given the `descent` of the risk, and their `mean` by a `share`."""
+    for k in range(len(weights)):
+        slope = C * descent[k] - weights[k]
+        energy[k] += slope * slope
+        weights[k] += sizes[k] * slope / (np.sqrt(energy[k]) + 1e-6 * C)
+        mean[k] += share * (weights[k] - mean[k])
 
 
 def _sizes(problem: TagProblem) -> tuple[float, ...]:
@@ -66,6 +87,8 @@ def _batches(problem: TagProblem, shape: Shape, rng: np.random.Generator) -> lis
 def _descent(batches: list[TagProblem], weights: Floats, t: int, level: float, seed: int) -> Floats:
     """Estimate Σᵢ sᵢ (Φ of the completion − Φ of the loss-augmented path) from step t's batch."""
     batch = batches[t % len(batches)]
+    if not level:  # The truth is the reference, so its planes are empty.
+        return batch.loss_augmented(weights).total(-batch.sample_weight, len(weights))
     model, codes = batch.shape.model(weights), batch.truth.codes
     noise = np.random.default_rng(seed).gumbel(0, level, (len(codes), batch.shape.size))
     totals = []
