@@ -62,9 +62,8 @@ class Blocking:
         is_enough = labels is not None and any(np.equal(*labels[part.T]).any() for part in parts)
         if not is_enough or np.diff(self._ptr) @ self._telling >= _TOO_FEW * n_rows:
             parts += self._nearly_empty_pairs()
-        edges = distinct_pairs(parts, n_rows)
-        # The clusterer's own order saves it a copy of the features.
-        return edges[np.argsort(edges[:, 0], kind="stable")] if self._by_source else edges
+        # Sorted by i, which is the clusterer's own order, they save it a copy of the features.
+        return distinct_pairs(parts, n_rows, by_earlier=self._by_source)
 
     def _ordinary_pairs(self, k: int) -> Iterator[Indices]:
         n_rows = np.diff(self._ptr)

@@ -40,6 +40,8 @@ def needs_guess(piece: Clustered) -> bool:
     truth, edges = piece.truth, piece.graphs.edges
     is_mentioned = np.full(len(truth.labels), piece.guess is not None)
     is_mentioned[truth.pairs] = True
+    if not is_mentioned.any():
+        return False
     return not truth.verdicts(edges[is_mentioned[edges].all(axis=1)])[0].all()
 
 

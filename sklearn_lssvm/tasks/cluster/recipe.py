@@ -14,7 +14,7 @@ from sklearn_lssvm.data.parameters import check_n_weights, is_auto
 from sklearn_lssvm.runtime.kernels import Floats
 from sklearn_lssvm.solver import NSlack, Pieces, Planes, Solution
 from sklearn_lssvm.tasks.cluster import calibration
-from sklearn_lssvm.tasks.cluster.forest.narrowing import warm_up_forests
+from sklearn_lssvm.tasks.cluster.forest.narrowing import warm_up_forests, warm_up_matchings
 from sklearn_lssvm.tasks.cluster.forest.problem import ForestProblem, LinkCosts
 from sklearn_lssvm.tasks.cluster.graphs.edge_features import pair_rows, select_edges
 from sklearn_lssvm.tasks.cluster.graphs.packing import Clustered
@@ -87,7 +87,8 @@ class ClusterRecipe(Recipe):
         return problems.planes(ForestProblem.start, rng, attempt)
 
     def warm_up(self, problems: Pieces, solver: NSlack, truth: Planes, C: float) -> Planes:
-        """In the other structures little is hidden, and CCCP ends in a few rounds."""
+        if self._structure == "matching":
+            return warm_up_matchings(problems, solver, truth)
         return warm_up_forests(problems, solver, truth, C) if self._structure == "forest" else truth
 
     def report(self, problems: Pieces, solution: Solution) -> dict[str, Any]:

@@ -46,10 +46,11 @@ class Truth(NamedTuple):
 
     def verdicts(self, edges: NDArray[np.integer]) -> tuple[Mask, Mask]:
         """Tell which edges are known, and which of them join one entity."""
-        left, right = self.labels[edges[:, 0]], self.labels[edges[:, 1]]
+        ends = self.labels.take(edges)
+        left, right = ends.T
         is_known, is_inside = (left >= 0) & (right >= 0), left == right
         if self.judged.any():
-            is_apart = among(self.labels[edges], self.labels[self.pairs[~self.same]])
+            is_apart = among(ends, self.labels[self.pairs[~self.same]])
             is_known &= is_inside | is_apart | ~self.judged[edges[:, 0]]
         return is_known, is_known & is_inside
 

@@ -1,4 +1,4 @@
-"""Quick ways to a minimum of a large forest problem, on which CCCP would creep."""
+"""Quick ways to a minimum on a large graph, where passes are dear and CCCP would creep."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,6 +18,7 @@ from sklearn_lssvm.tasks.cluster.forest.problem import ForestProblem
 # candidates, or are many, as there are many weights.
 _LEAST_EDGES, _MANY_CANDIDATES, _MANY_WEIGHTS = 50_000, 100, 1000
 _STEPS_ON_MANY_WEIGHTS = 250
+_LEAST_MATCHING_EDGES = 200_000
 
 _N_FORESTS = 2  # the best one, and the edges that would replace its own first
 _MOST_STAGES, _STEPS_PER_STAGE = 10, 30
@@ -42,6 +43,18 @@ def warm_up_forests(problems: Pieces, solver: NSlack, truth: Planes, C: float) -
         return solver.move_to(_descend_narrowly(pieces, solver, weights, C))
     risk = partial(_total_risk, pieces)
     return solver.move_to(descend(risk, weights, C, _STEPS_ON_MANY_WEIGHTS, patiently=True))
+
+
+def warm_up_matchings(problems: Pieces, solver: NSlack, truth: Planes) -> Planes:
+    """Solve a large problem on its likeliest edges first. Few of the others ever matter."""
+    if sum(n_edges for n_edges, _ in problems.gather(_size)) < _LEAST_MATCHING_EDGES:
+        return truth
+    direction = np.mean(problems.gather(ForestProblem.centroid_direction), axis=0)
+    solver.move_to(direction)
+    narrow = problems.derive(_whole).derive(_widened, direction).derive(attrgetter("narrow"))
+    with solver.working_on(narrow.joined()):
+        solver.solve(truth, _SETTLED)
+    return solver.move_to(solver.weights)
 
 
 def _descend_narrowly(pieces: Pieces, solver: NSlack, weights: Floats, C: float) -> Floats:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm.runtime.kernels import Floats, Ints
+from sklearn_lssvm.runtime.kernels import Floats, Ints, run_in_ranges
 from sklearn_lssvm.solver import Planes, Problem, Rows
 from sklearn_lssvm.tasks.cluster import calibration
 from sklearn_lssvm.tasks.cluster.graphs.edge_features import (
@@ -77,15 +77,28 @@ class ForestProblem(Problem):
             return self._planes(self._true_links(rng.random(len(self._inside))))
         if self._init == "chain":
             return self._planes(self._chains)
-        return self.complete(self._centroid_direction())
+        return self.complete(self.centroid_direction())
 
     def loss_augmented(self, weights: Floats) -> Planes:
         gains = self.features.scores(weights, self.n_threads)
-        gains += self._edge_loss
+
+        def augment(begin: int, end: int) -> None:
+            gains[begin:end] += self._edge_loss[begin:end]
+
+        run_in_ranges(augment, len(gains), 2, self.n_threads)
         return self._planes(self._best_links(gains))
 
     def complete(self, weights: Floats) -> Planes:
         return self._planes(self._true_links(self._true_features.scores(weights, self.n_threads)))
+
+    def centroid_direction(self) -> Floats:
+        """Return the mean features of edges inside true clusters, less those of edges between."""
+        factors = self.item_weight[self.graphs.edges[:, 1]]
+        inside = factors[self._inside]
+        factors[self._inside] = 0.0
+        factors /= -factors.sum() or 1.0
+        factors[self._inside] = inside / (inside.sum() or 1.0)
+        return weighted_total(self.features, factors)
 
     def best_edges(self, weights: Floats, n_forests: int) -> Ints:
         """Return the edges of the best true and loss-augmented forests, and of the next in turn."""
@@ -132,15 +145,6 @@ class ForestProblem(Problem):
         has_antecedent = np.zeros(graphs.item_ptr[-1], bool)
         has_antecedent[graphs.edges[is_inside, 1]] = True
         return has_antecedent[graphs.edges[:, 1]]
-
-    def _centroid_direction(self) -> Floats:
-        """Return the mean features of edges inside true clusters, less those of edges between."""
-        factors = self.item_weight[self.graphs.edges[:, 1]]
-        inside = factors[self._inside]
-        factors[self._inside] = 0.0
-        factors /= -factors.sum() or 1.0
-        factors[self._inside] = inside / (inside.sum() or 1.0)
-        return weighted_total(self.features, factors)
 
     def _best_links(self, gains: Floats) -> Ints:
         return self.graphs.best_links(gains, self.antecedent, self.n_threads)

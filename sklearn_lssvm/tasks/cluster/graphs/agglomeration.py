@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm.runtime.kernels import Floats, Ints, compiled, inlined, run_in_ranges
+from sklearn_lssvm.runtime.kernels import Floats, Ints, compiled, kernel, run_in_ranges, subroutine
 from sklearn_lssvm.tasks.cluster.graphs.spanning import root
 
 # Sums of multiples of this are exact, so they do not depend on the order of the items.
@@ -45,7 +45,7 @@ def agglomerate(
     return parent[groups]
 
 
-@compiled
+@kernel
 def _thread(target: Any, following: Any, first: Ints, last: Ints) -> None:
     for half in range(len(target)):
         owner = target[half ^ 1]
@@ -78,7 +78,7 @@ def _merge(begin: int, end: int, halves: Any, clusters: Any, quorum: float) -> N
             previous, reached = -1, 0.0
 
 
-@inlined
+@subroutine
 def _nearest(here: int, halves: Any, clusters: Any, quorum: float) -> tuple[int, float]:
     """Fold a cluster's list into one half for each neighbour. Return the best, and its mean."""
     target, following, total, count = halves

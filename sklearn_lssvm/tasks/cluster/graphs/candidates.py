@@ -63,13 +63,15 @@ def recent_pairs(keys: NDArray[np.integer], items: NDArray[np.integer], reach: i
     return np.column_stack([items[later - steps], items[later]]).astype(np.int32)
 
 
-def distinct_pairs(parts: Sequence[NDArray[np.integer]], n_items: int) -> Edges:
-    """Join lists of pairs into one of distinct (i, j) with i < j, sorted by j and then i."""
+def distinct_pairs(
+    parts: Sequence[NDArray[np.integer]], n_items: int, *, by_earlier: bool = False
+) -> Edges:
+    """Join lists of pairs into one of distinct (i, j) with i < j, sorted by j or `by_earlier`."""
     first, second = np.concatenate(parts).astype(np.int64).T
-    keys = np.maximum(first, second) * n_items + np.minimum(first, second)
-    keys = np.sort(keys[first != second])
-    keys = keys[np.diff(keys, prepend=-1) > 0]
-    return np.column_stack([keys % n_items, keys // n_items]).astype(np.int32)
+    i, j = np.minimum(first, second), np.maximum(first, second)
+    keys = np.sort((i * n_items + j if by_earlier else j * n_items + i)[i != j])
+    major, minor = np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_items)
+    return np.column_stack([major, minor] if by_earlier else [minor, major]).astype(np.int32)
 
 
 def count_true_pairs(

@@ -13,6 +13,7 @@ from sklearn_lssvm.data.pair_graph import PairGraph
 from sklearn_lssvm.data.sets.layouts import Layout
 from sklearn_lssvm.runtime.kernels import Floats, Ints
 from sklearn_lssvm.solver import Pieces, Rows
+from sklearn_lssvm.tasks.cluster.graphs.candidates import distinct_pairs
 from sklearn_lssvm.tasks.cluster.graphs.checks import CheckedSets, call_checked, check_size
 from sklearn_lssvm.tasks.cluster.graphs.edge_features import (
     EdgeFeatures,
@@ -156,7 +157,7 @@ def _pair_items(
         pairs = [_near_pairs(items[a:b], n_neighbors, pairing) for a, b in pairwise(ptr)]
         edges = _number_through(pairs, ptr)
         if len(judged):
-            edges = np.unique(np.vstack([edges, np.sort(judged)]), axis=0).astype(np.int32)
+            edges = distinct_pairs([edges, judged], ptr[-1], by_earlier=True)
     edge_ptr = np.searchsorted(edges[:, 0], ptr.astype(np.int32))
     pair = partial(call_checked, pair) if callable(pair) else pair
     features: EdgeFeatures = Rows.of(np.empty((0, 0)))
@@ -188,9 +189,8 @@ def _near_pairs(items: Any, n_neighbors: int, pairing: Pairing) -> NDArray[np.in
     n_jobs = pairing.n_jobs if n_items >= _LEAST_ITEMS_IN_THREADS else 1
     search = NearestNeighbors(n_neighbors=n_neighbors, n_jobs=n_jobs).fit(points)
     nearest = search.kneighbors(return_distance=False)
-    item = np.arange(n_items)[:, None]
-    keys = np.sort(np.minimum(item, nearest) * n_items + np.maximum(item, nearest), axis=None)
-    return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_items))
+    pairs = np.column_stack([np.repeat(np.arange(n_items), n_neighbors), nearest.ravel()])
+    return distinct_pairs([pairs], n_items, by_earlier=True)
 
 
 def _number_through(pairs: list[NDArray[np.integer]], item_ptr: Ints) -> Edges:

@@ -6,7 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lssvm.data.known_pairs import join_pairs
-from sklearn_lssvm.runtime.kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges
+from sklearn_lssvm.runtime.kernels import (
+    Floats,
+    Ints,
+    frozen,
+    inlined,
+    kernel,
+    run_in_ranges,
+    subroutine,
+)
 from sklearn_lssvm.tasks.cluster.graphs.edge_features import Edges
 
 
@@ -122,7 +130,7 @@ def _offer_edges(
     return n_live
 
 
-@inlined
+@subroutine
 def root(parent: NDArray[np.integer], item: Any) -> int:
     while parent[item] != item:
         parent[item] = parent[parent[item]]

@@ -35,6 +35,11 @@ class MatchingProblem(ForestProblem):
         scores = self.features.scores(weights, self.n_threads)
         return partners.examples(self._across[counts], scores[counts], self.is_inside[counts])
 
+    def narrowed(self, chosen: Ints) -> ForestProblem:
+        narrow: Any = super().narrowed(chosen)
+        narrow._across = self._across[chosen]
+        return narrow
+
     def _mix_ups(self, graphs: Graphs, is_inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
         has_partner = np.zeros(graphs.item_ptr[-1], bool)
         has_partner[graphs.edges[is_inside]] = True

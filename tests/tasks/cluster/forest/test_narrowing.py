@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 
-from sklearn_lssvm import LatentSSVMClusterer, datasets
+from sklearn_lssvm import LatentSSVMClusterer, PairGraph, datasets
 from sklearn_lssvm.solver import NSlack
 from sklearn_lssvm.tasks.cluster.forest import narrowing
 from tests.cases import built
@@ -36,3 +36,16 @@ def test_either_way_ends_on_the_whole_graph_and_below_the_first_round(reason, mo
     assert solver.objective(truth) == pytest.approx(w @ w / 2 + slacks.sum())
     assert solver.objective(truth) < min(plain.objective_curve_[0], 1.05 * plain.objective_)
     assert (solver.problem, solver.inexact_on) == (problem, None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_matching_that_starts_on_few_edges_reaches_the_optimum_of_all(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    edges = np.indices((30, 30)).reshape(2, -1).T
+    features = rng.normal(size=(900, 4)) + 1.5 * np.equal(*edges.T)[:, None]
+    graph, ids = PairGraph(60, edges + np.array([0, 30]), features), np.arange(60) % 30
+    model = LatentSSVMClusterer(structure="matching", C=1, tol=1e-7)
+    plain = clone(model).fit(graph, ids)
+    monkeypatch.setattr(narrowing, "_LEAST_MATCHING_EDGES", 0)
+    assert model.fit(graph, ids).objective_ == pytest.approx(plain.objective_, rel=1e-6)
+    assert model.coef_ == pytest.approx(plain.coef_, abs=0.01)
