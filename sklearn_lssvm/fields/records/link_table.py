@@ -52,7 +52,7 @@ def link_table(
         ``right``       positions. With `source`, ``left`` is from the table that comes first
         ``score``       As from ``decision_function``
         ``probability`` That the two are one entity: by their score and, in a matching, by their
-                        rivals and the share of items with a partner. NaN for a model of 0.1.0
+                        rivals and the share of items with a partner
         ``linked``      Whether the pair is one of the model's links, as from ``predict_latent``.
                         Two items of a larger cluster may be joined only through others
         =============== =========================================================================

@@ -62,6 +62,20 @@ def test_a_function_may_compare_vectors_and_return_several_columns():
     assert found[["a: similarity 0", "a: similarity 1"]].to_numpy().tolist() == [[3, 10]]
 
 
+def test_a_function_gets_a_bounded_number_of_pairs_at_once():
+    sizes = []
+
+    def noted(a, b):
+        sizes.append(len(a))
+        return a - b
+
+    graph = RecordPairs({"a": noted}, n_neighbors=None).fit_transform(
+        pd.DataFrame({"a": np.arange(200)}), np.arange(200) // 2
+    )
+    assert max(sizes) < 10_000 < len(graph.edges)
+    assert_array_equal(graph.features[:, 0], np.subtract(*graph.edges.T))
+
+
 def test_a_pickle_keeps_the_function():
     table = pd.DataFrame({"a": [1, 4, 9]})
     pairs = RecordPairs({"a": difference}).fit(table)

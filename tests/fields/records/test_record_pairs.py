@@ -48,7 +48,7 @@ def search(request, monkeypatch):
         monkeypatch.setattr(neighbours, "MAX_EXACT", 0)
         monkeypatch.setattr(neighbours, "_POSTINGS", 30)
         monkeypatch.setattr(neighbours, "_ROWS_PER_CHUNK", 70)
-        monkeypatch.setattr("sklearn_lssvm.fields.records.columns.fields._PAIRS_PER_CHUNK", 500)
+        monkeypatch.setattr("sklearn_lssvm.fields.records.columns.fields._VALUES_PER_CHUNK", 20_000)
 
 
 def test_kinds_follow_from_the_values():

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils import gen_batches
 
 from sklearn_lssvm.fields.records.columns.cells import (
     Objects,
@@ -28,7 +29,8 @@ Comparison = Callable[[Indices, Indices], Iterator[NDArray[Any]]]
 
 # Edit distance is quadratic in the length, so it reads only the start of a long text.
 _MAX_EDIT_LENGTH = 256
-_PAIRS_PER_CHUNK = 2**13
+_VALUES_PER_CHUNK = 5_000_000  # of features: enough to pay for bringing each field into the cache
+_PAIRS_TURNED = 4096  # A transposition that fits in the cache is four times as fast.
 # The attributes, of any kind of field, that have an entry for each row.
 _BY_ROW = {"values", "strings", "codes", "present", "numbers", "points", "_position"}
 
@@ -116,9 +118,9 @@ class Field:
     def _starts(self) -> Objects:
         return as_objects(text[:_MAX_EDIT_LENGTH] for text in self.distinct)
 
-    def _edit(self, metric: str, i: Indices, j: Indices) -> Floats:
+    def _edit(self, i: Indices, j: Indices) -> Floats:
         rapidfuzz = require("rapidfuzz", extra="records")
-        scorer = getattr(rapidfuzz.distance, metric).normalized_similarity
+        scorer = rapidfuzz.distance.OSA.normalized_similarity
         left, right = (self._starts[self.codes[rows]].tolist() for rows in (i, j))
         return signed(rapidfuzz.process.cpdist(left, right, scorer=scorer))
 
@@ -127,21 +129,22 @@ def pair_features(
     fields: list[Field], counted: NDArray[np.bool_], edges: Indices, width: int
 ) -> NDArray[np.float32]:
     """Return (edges, width): field after field its similarities, and its two marks of gaps."""
-    features, start = np.zeros((len(edges), width), np.float32), 0
-    for field in fields:
-        compare, n_similarities = field.comparison(counted), len(field.similarities)
-        for begin in range(0, len(edges), _PAIRS_PER_CHUNK):
-            pairs = edges[begin : begin + _PAIRS_PER_CHUNK]
-            i, j = pairs.T.astype(np.int64)
-            n_missing = 2 - field.present[i] - field.present[j]
-            both = np.flatnonzero(n_missing == 0)
-            block = np.zeros((n_similarities + 2, len(pairs)), np.float32)
-            block[-2:] = n_missing == 1, n_missing == 2
-            if len(both):
+    features = np.empty((len(edges), width), np.float32)
+    comparisons = [field.comparison(counted) for field in fields]
+    ends = np.cumsum([len(field.similarities) + 2 for field in fields])
+    n_pairs = 1 + _VALUES_PER_CHUNK // width
+    for begin in range(0, len(edges), n_pairs):
+        i, j = np.array(edges[begin : begin + n_pairs].T, np.int64, order="C")
+        columns = np.zeros((width, len(i)), np.float32)
+        blocks = np.split(columns, ends[:-1])
+        for field, compare, block in zip(fields, comparisons, blocks, strict=True):
+            has_left, has_right = field.present[i], field.present[j]
+            block[-2:] = has_left ^ has_right, ~(has_left | has_right)
+            if len(both := np.flatnonzero(has_left & has_right)):
                 for row, similarity in zip(block[:-2], compare(i[both], j[both]), strict=True):
                     row[both] = similarity
-            features[begin : begin + len(pairs), start : start + len(block)] = block.T
-        start += n_similarities + 2
+        for some in gen_batches(len(i), _PAIRS_TURNED):
+            features[begin:][some] = columns[:, some].T
     return features
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from sklearn.utils import gen_batches
 
 from sklearn_lssvm.fields.records.columns.cells import (
     Objects,
@@ -24,11 +25,13 @@ from sklearn_lssvm.fields.records.columns.cells import (
 )
 from sklearn_lssvm.fields.records.columns.fields import Comparison, Field, signed
 from sklearn_lssvm.fields.records.columns.spellings import respell_numbers
+from sklearn_lssvm.fields.records.columns.subsequences import Subsequences
 from sklearn_lssvm.fields.records.columns.terms import Indices, Terms, mark_terms, mark_trigrams
 from sklearn_lssvm.runtime.extras import require
 from sklearn_lssvm.runtime.kernels import Floats
 
 _EARTH_RADIUS_KM = 6371.0
+_PAIRS_PER_CALL = 2**13  # of a user's function, which may copy a long vector for each
 _DIGITS = re.compile("[0-9]+")
 _NUMERIC = {"integer", "floating", "decimal", "timedelta", "timedelta64"}
 _DATES = {"date", "datetime", "datetime64", "period"}
@@ -50,7 +53,7 @@ class Text(Field):
         trigrams = Terms(self.trigrams, counts)
         words = Terms(mark_terms(map(str.split, self.distinct), sort=True), counts)
         digits = Terms(mark_terms(map(_digit_runs, self.distinct)))
-        n_runs = np.diff(digits.marks.indptr)
+        n_runs, letters = np.diff(digits.marks.indptr), Subsequences(self._starts)
 
         def compare(i: Indices, j: Indices) -> Iterator[Floats]:
             a, b = self.codes[i], self.codes[j]
@@ -59,7 +62,7 @@ class Text(Field):
             cosines = words.products(a, b)
             yield signed(cosines)
             yield signed(words.containment(a, b, cosines))
-            yield self._edit("Indel", i, j)
+            yield signed(letters.similarity(a, b))
             fewer = np.minimum(n_runs[a], n_runs[b])
             shared = digits.products(a, b) if fewer.any() else fewer
             yield signed(shared / np.maximum(fewer, 1.0)) * (fewer > 0)
@@ -102,7 +105,7 @@ class Quantity(Field):
         if "ratio" in self.similarities:
             size = np.abs(first) + np.abs(second)
             yield signed(1 - gap / np.where(size > 0, size, 1))
-        yield self._edit("OSA", i, j)
+        yield self._edit(i, j)
 
 
 class Number(Quantity):
@@ -259,13 +262,13 @@ class Custom(Field):
         return normalise(map(_words_of, self.values, self.strings))
 
     def _compare(self, i: Indices, j: Indices) -> Iterator[Floats]:
-        columns = self._call(i, j)
-        if len(columns) != len(self.similarities):
+        parts = [self._call(i[some], j[some]) for some in gen_batches(len(i), _PAIRS_PER_CALL)]
+        for width in set(map(len, parts)) - {len(self.similarities)}:
             raise ValueError(
-                f"{self._subject} returned {len(columns)} numbers for each pair, but "
+                f"{self._subject} returned {width} numbers for each pair, but "
                 f"{len(self.similarities)} in fit. It must always return as many."
             )
-        return iter(columns)
+        return iter(np.hstack(parts))
 
     @staticmethod
     def name_similarities(fields: list[Custom]) -> tuple[str, ...]:

@@ -34,9 +34,11 @@ def respell_numbers(values: Objects, sources: Indices) -> Objects:
             if isinstance(values[rows[0]], bool | np.bool_):
                 values[rows] = texts[rows] = values[rows].astype(int).astype(str)
     numbers = {text: Decimal(text) for text in set(texts) if _NUMERAL.fullmatch(text)}
+    if not numbers:
+        return values
     padded = set(filter(_PADDED.match, numbers))
     # Beside codes of one width, a part of text without any leading zero has been numbers once.
-    width = max((len(text.partition(".")[0]) for text in numbers), default=0)
+    width = max(len(text.partition(".")[0]) for text in numbers)
     bare = numbers.keys() - padded if all(len(text) == width for text in padded) else set()
     printed = [
         rows for rows in parts if _is_number(values[rows[0]]) or {*texts[rows]} - {""} <= bare
