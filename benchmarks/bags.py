@@ -6,7 +6,6 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import (
@@ -85,7 +84,7 @@ def kernels() -> None:
             ours = LatentSSVMClassifier(Bags(), tol=0.01, random_state=0)
             scores.append(
                 [
-                    clone(ours).set_params(C=0.1).fit(*folds[0]).score(*folds[1]),
+                    LatentSSVMClassifier(Bags()).fit(*folds[0]).score(*folds[1]),
                     tuned([mapped, ours], "perset__transformer__gamma", [1, 10], *folds),
                     tuned([FunctionTransformer(means), SVC()], "svc__gamma", [1, 10, 100], *folds),
                     set_kernel(*folds),

@@ -18,10 +18,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import data
 from benchmarks.measure import alternate, peak_memory, table
+from benchmarks.tagging import conll2000
 from sklearn_lssvm import (
     LatentSSVMClassifier,
     LatentSSVMClusterer,
     LatentSSVMRanker,
+    LatentSSVMTagger,
     Motif,
     Subclasses,
     datasets,
@@ -127,13 +129,25 @@ def coreference() -> Row:
     return compare("50 LitBank documents", "LogisticRegression", ours, theirs, conll, repeats=3)
 
 
-def scan() -> Row:
+def scanner() -> tuple[Any, Any]:
     texts, _ = datasets.make_motif_sequences(100_000, 200, random_state=0)
     codes, ptr = letter_codes(list(texts), "X")
     matrix = np.random.default_rng(0).normal(size=(11, 4))
-    ours = partial(best_sites, Sequences.pack(codes, ptr), matrix, True)
+    return partial(best_sites, Sequences.pack(codes, ptr), matrix, True), codes
+
+
+def scan() -> Row:
+    ours, codes = scanner()
     work = "scan of 20 million bases, width 11, both strands"
     return compare(work, "sum of the bytes", ours, codes.sum, lambda _: "-")
+
+
+def scan_in_two() -> Row:
+    """Work without any serial part shows what two threads can gain on this machine."""
+    ours, _ = scanner()
+    sides = (partial(ours, n_threads=n) for n in (2, 1))
+    timing = {"repeats": 51, "clock": time.perf_counter}
+    return compare("the scan alone, n_jobs=2", "n_jobs=1", *sides, lambda _: "-", **timing)
 
 
 def two_jobs(work: str, model: Any, X: Any, y: Any) -> Row:
@@ -144,7 +158,7 @@ def two_jobs(work: str, model: Any, X: Any, y: Any) -> Row:
         two,
         one,
         lambda m: f"J {m.objective_:.8g}",
-        repeats=3,
+        repeats=5,
         clock=time.perf_counter,
     )
     assert np.array_equal(two.func.__self__.coef_, one.func.__self__.coef_)
@@ -211,7 +225,7 @@ def peers() -> Iterator[Row]:
     for C in (0.1, 1):
         yield multiclass("digits/16", pixels / 16, digit, C, repeats=21)
     for C in (0.1, 1):
-        yield multiclass("sparse 100,000 × 50,000", *documents(100_000, 50_000), C, repeats=1)
+        yield multiclass("sparse 100,000 × 50,000", *documents(100_000, 50_000), C, repeats=5)
     states = LatentSSVMClassifier(Subclasses(5), random_state=0)
     work, half = "odd against even, 5 states, half of digits", slice(len(digit) // 2)
     yield against_stated(work, "PyStruct", 9, states, pixels[half] / 16, digit[half] % 2)
@@ -232,6 +246,8 @@ def jobs() -> Iterator[Row]:
     )
     sets = datasets.make_cluster_sets(40, 500, 50, random_state=0)
     yield two_jobs("40 sets of 500 items", LatentSSVMClusterer(), *sets)
+    yield two_jobs("CoNLL-2000", LatentSSVMTagger(), *conll2000().train)
+    yield scan_in_two()
     restarts = LatentSSVMClassifier(n_init=4, random_state=0)
     samples = datasets.make_subclasses(100_000, 100, random_state=0)
     yield two_jobs("100,000 rows of 100, 4 starts", restarts, *samples)

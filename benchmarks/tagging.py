@@ -1,6 +1,6 @@
 """The tagger beside python-crfsuite, on chunks and on handwritten words.
 
-python -m benchmarks.tagging [chunks] [growth] [letters] [kernel]
+python -m benchmarks.tagging [chunks] [perceptron] [growth] [letters] [kernel]
 """
 
 import sys
@@ -94,11 +94,20 @@ def chunks() -> None:
         "tagger": Tagger(),
         "L-BFGS, 100 iterations": LBFGS(),
         "tagger, C=0.1, tol=0.01": Tagger(C=0.1, tol=0.01),
-        "averaged perceptron, 10 epochs": CRF("ap", max_iterations=10),
         "tagger, 2 states": Tagger(2),
         "L-BFGS": CRF(),
     }
     task.report("chunk F1", models)
+
+
+def perceptron() -> None:
+    """These two are close, so they take five turns."""
+    task, models = conll2000(), {"tagger": Tagger(), "perceptron": CRF("ap", max_iterations=10)}
+    runs = [[task.run(model) for model in models.values()] for _ in range(6)]
+    medians = zip(models, np.median(runs[1:], axis=0), strict=True)
+    table(
+        ["model", "chunk F1", "seconds"], [(m, f"{f1:.4f}", f"{s:.1f}") for m, (f1, s) in medians]
+    )
 
 
 def growth() -> None:
@@ -138,6 +147,6 @@ def kernel() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (chunks, growth, letters, kernel)}
+    parts = {part.__name__: part for part in (chunks, perceptron, growth, letters, kernel)}
     for name in sys.argv[1:] or parts:
         parts[name]()
