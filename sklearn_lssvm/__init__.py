@@ -28,7 +28,7 @@ from sklearn_lssvm.tasks.tag.tagger import LatentSSVMTagger
 if TYPE_CHECKING:
     from sklearn_lssvm import datasets, distributed, features, io, metrics, motifs, plot
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Bags",

@@ -15,6 +15,7 @@ from sklearn_lssvm import (
     Graph,
     KnownPairs,
     LatentSSVMClassifier,
+    LatentSSVMClusterer,
     LatentSSVMTagger,
     PairGraph,
     PerSet,
@@ -99,6 +100,11 @@ def two_tables():
     return pipeline, {**table, "list": ["a"] * 12 + ["b"] * 12}, labels
 
 
+def unlabelled(source=None):
+    table = two_tables()[1] if source else records()[1]
+    return make_pipeline(RecordPairs(source=source), LatentSSVMClusterer()), table, None
+
+
 def tokens():
     X = [["Ada", "left", "London"], ["Turin", "met", "Charles", "Babbage"], ["Mary", "wrote"]]
     y = [["PER", "O", "LOC"], ["LOC", "O", "PER", "PER"], ["PER", "O"]]
@@ -167,6 +173,10 @@ MODELS = {
     "span-search": Stored(2, span_search),
     "ndcg-search": Stored(2, partial(search, "ranker", partial(metrics.ranking_scorer, "ndcg", 3))),
     "measure-search": Stored(1, partial(search, "ranker", measure_scorer)),
+    "unlabelled": Stored(3, unlabelled),
+    "unlabelled-tables": Stored(3, partial(unlabelled, "list")),
+    "default-motif": Stored(3, partial(estimator, "motif", C="auto")),
+    "default-ranker": Stored(3, partial(estimator, "ranker", C="auto", bound="ramp")),
     "grids": Stored(3, grids),
     "label-sets": Stored(3, label_sets),
     "candidates": Stored(3, candidates),

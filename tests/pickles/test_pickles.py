@@ -36,8 +36,7 @@ def as_numbers(answer):
 
 def every_fixture(kinds):
     """A kind has fixtures from its first format on."""
-    versions = RELEASED
-    pairs = [(v, name) for v in versions for name in kinds if v >= kinds[name].first_format]
+    pairs = [(v, name) for v in RELEASED for name in kinds if v >= kinds[name].first_format]
     return pytest.mark.parametrize(("version", "name"), pairs)
 
 
@@ -74,7 +73,9 @@ def test_a_stored_model_scores_clones_and_refits_like_a_new_one(version, name):
     model, (new, X, y) = opened(version, name)[0], MODELS[name].make()
     X = as_input(X)
     assert model.get_params().keys() == new.get_params().keys()
-    assert model.score(X, y) == pytest.approx(new.fit(X, y).score(X, y), abs=0.05)
+    new.fit(X, y)
+    truth = new.predict(X) if y is None else y
+    assert model.score(X, truth) == pytest.approx(new.score(X, truth), abs=0.05)
     assert fitted_names(model) == fitted_names(new)
     assert_array_equal(scores_of(clone(model).fit(X, y), X), scores_of(new, X))
 
