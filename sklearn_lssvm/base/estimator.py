@@ -154,7 +154,7 @@ class BaseLatentSSVM(Versioned, CallbackSupportMixin, BaseEstimator):
         for attributes in reversed(data.gather(_attributes)):
             self.__dict__.update(attributes)
         data, recipe = data.derive(itemgetter(1)), self._recipe()
-        recipe.C, recipe.last_problem = self.C, last_problem
+        recipe.C, recipe.n_jobs, recipe.last_problem = self.C, self.n_jobs, last_problem
         self.__dict__.update(recipe.summarise(data))
         if recipe.typical_rows is not None and not is_auto(self.C):
             names = getattr(self, "feature_names_in_", None)

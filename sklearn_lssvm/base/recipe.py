@@ -14,6 +14,8 @@ class Recipe(ABC):
 
     #: The estimator's C. For "auto", `build` scales the features and puts a number here.
     C: Any
+    #: The estimator's n_jobs, for the work of `build`. Later steps use the problems' `n_threads`.
+    n_jobs: int | None
     #: What tol="auto" then stands for: the loosest that predicts as well as a tight one.
     loose_tol: float = 1e-2
     #: For a warm start on the very same data, the last fit's problem.

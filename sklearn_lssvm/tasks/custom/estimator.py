@@ -223,7 +223,7 @@ class LatentSSVM(BaseLatentSSVM):
 
     def _recipe(self) -> UserRecipe:
         check_number("C", self.C)  # not "auto": only the problem knows its features
-        return UserRecipe(checked_clone(self.problem), self.cache_size * 2**20, self.n_jobs)
+        return UserRecipe(checked_clone(self.problem), self.cache_size * 2**20)
 
     def _publish(self, report: dict[str, Any]) -> None:
         super()._publish(report)

@@ -23,7 +23,6 @@ class UserRecipe(Recipe):
 
     definition: Any
     max_bytes: float
-    n_jobs: int | None
 
     def summarise(self, data: Pieces) -> dict[str, Any]:
         self.is_exact = is_exact(self.definition)

@@ -27,7 +27,7 @@ class HingeProblem(Problem):
 
     def _planes(self, keys: Floats, first: np.ndarray | None) -> Planes:
         h = self.queries.select(keys, first, self.n_threads)
-        return Planes(self.queries.losses(*h), own=self.queries.features(*h))
+        return Planes(self.queries.losses(*h), own=self.queries.features(*h, self.n_threads))
 
 
 @dataclass
@@ -52,8 +52,8 @@ class RampProblem(Problem):
     v, so it joins ±Δ in each plane's constant.
     """
 
-    def __init__(self, queries: Queries, centre: Centre) -> None:
-        self.queries, self.centre = queries, centre
+    def __init__(self, queries: Queries, centre: Centre, n_threads: int = 1) -> None:
+        self.queries, self.centre, self.n_threads = queries, centre, n_threads
         self.n_weights, self.sample_weight = queries.documents.width, queries.weights
         # Any vector may be taken from all of a query's Φ. With that of the centre's own h, the
         # planes stay small however far the features lie from 0.
@@ -75,6 +75,6 @@ class RampProblem(Problem):
         queries = self.queries
         scores = queries.documents.scores(self.centre.to_model(weights), self.n_threads)
         h = queries.select(scores - sign * queries.worth, first, self.n_threads)
-        features = queries.features(*h).matrix() - self._origin
+        features = queries.features(*h, self.n_threads).matrix() - self._origin
         constants = sign * queries.losses(*h) + Rows.of(features).scores(self.centre.start)
         return Planes(constants, own=Rows.of(features * self.centre.scale))

@@ -11,7 +11,7 @@ from sklearn_lssvm.base.scaling import Scaling, weight_of_a_sample
 from sklearn_lssvm.base.unscaled import some_differences
 from sklearn_lssvm.data.parameters import is_auto
 from sklearn_lssvm.data.sets.layouts import TWO_WAYS_OUT
-from sklearn_lssvm.runtime.kernels import Floats
+from sklearn_lssvm.runtime.kernels import Floats, n_threads
 from sklearn_lssvm.runtime.warnings import warn
 from sklearn_lssvm.solver import NSlack, Pieces, Planes, Rows, Solution
 from sklearn_lssvm.solver.cccp import Monitor, StoppingRule, concave_convex
@@ -138,7 +138,7 @@ class RampRecipe(TopKRecipe):
             else super().to_solver(self.init)
         )
         self._centre = Centre(at_unit_variance(problems, start), scale)
-        problems = problems.derive(_ramp, self._centre)
+        problems = problems.derive(_ramp, self._centre, self.n_jobs)
         self._first = np.zeros(len(scale))
         if self._is_tried:
             self.C, self._first = trial.held_out_path(problems)
@@ -210,5 +210,5 @@ def _hinge(
     return HingeProblem(kind(piece.documents, piece.grades, *canonical_order(piece, scale), k))
 
 
-def _ramp(problem: HingeProblem, centre: Centre) -> RampProblem:
-    return RampProblem(problem.queries, centre)
+def _ramp(problem: HingeProblem, centre: Centre, n_jobs: int | None) -> RampProblem:
+    return RampProblem(problem.queries, centre, n_threads(n_jobs))

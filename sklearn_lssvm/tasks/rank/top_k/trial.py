@@ -66,5 +66,5 @@ def _on_half(problem: RampProblem, half: int) -> RampProblem:
 
 
 def _measure(problem: RampProblem, weights: Floats) -> Floats:
-    queries = problem.queries
-    return queries.levels(queries.documents.scores(problem.centre.to_model(weights)))[1]
+    queries, weights = problem.queries, problem.centre.to_model(weights)
+    return queries.levels(queries.documents.scores(weights, problem.n_threads))[1]

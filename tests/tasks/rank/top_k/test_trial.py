@@ -1,10 +1,14 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from sklearn_lssvm import LatentSSVMRanker
 from sklearn_lssvm.datasets import make_queries
+from sklearn_lssvm.runtime import kernels
+from sklearn_lssvm.tasks.rank.top_k import trial
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -21,6 +25,15 @@ def test_it_leaves_its_start_where_held_out_queries_gain():
     X, y = two_kinds()
     start, ours = (LatentSSVMRanker(k=3, C=C).fit(X[:80], y[:80]) for C in (1e-20, "auto"))
     assert start.score(X[80:], y[80:]) < 0.8 < 0.95 < ours.score(X[80:], y[80:])
+
+
+def test_the_trial_uses_the_jobs_and_chooses_as_one_job_does(monkeypatch):
+    monkeypatch.setattr(kernels, "_LEAST_WORK", 100)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    monkeypatch.setattr(trial, "NSlack", solver := Mock(wraps=trial.NSlack))
+    one, two = (LatentSSVMRanker(k=3, n_jobs=n).fit(*two_kinds()) for n in (1, 2))
+    assert [call.args[0].n_threads for call in solver.call_args_list] == [1, 1, 2, 2]
+    assert_array_equal(one.coef_, two.coef_)
 
 
 @pytest.mark.parametrize("n_queries", [1, 6, 60])
