@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sklearn_lssvm.fields.dna.matrix import UNIT, Matrix, site_scores, trimmed
 from sklearn_lssvm.fields.dna.sequences import BASES
-from sklearn_lssvm.fields.dna.training.contrast import Contrast, base_frequencies, best_threshold
+from sklearn_lssvm.fields.dna.training.contrast import base_frequencies, best_threshold
 from sklearn_lssvm.fields.dna.training.held_out import HeldOut
 from sklearn_lssvm.fields.dna.training.packed import Sequences
 from sklearn_lssvm.fields.dna.training.problem import MotifProblem, SiteFeatures
@@ -16,7 +16,7 @@ from sklearn_lssvm.fields.dna.training.sites import Sites
 from sklearn_lssvm.runtime.kernels import Floats
 from sklearn_lssvm.solver import Pieces
 
-_Found = tuple[Contrast, list[Sites]]
+_Found = tuple[MotifProblem, list[Sites]]
 
 
 def fitted_motifs(
@@ -67,24 +67,24 @@ def fitted_motifs(
 
 
 def _found(problem: MotifProblem, weights: Floats) -> _Found:
-    contrast = problem.contrast
-    return contrast, problem.features.chosen_sites(contrast.sequences, weights, problem.n_threads)
+    sequences = problem.contrast.sequences
+    return problem, problem.features.chosen_sites(sequences, weights, problem.n_threads)
 
 
 def _scores(found: _Found) -> list[NDArray[Any]]:
-    contrast, sites = found
+    contrast, sites = found[0].contrast, found[1]
     return [contrast.positive, contrast.sample_weight, *map(contrast.counted_scores, sites)]
 
 
 def _site_counts(found: _Found, thresholds: list[float], width: int) -> tuple[Any, Any, Floats]:
     """Return the weighted bases in each motif's sites, their number, and the negatives' bases."""
-    contrast, counts, n_sites = found[0], [], []
+    contrast, counts, n_sites = found[0].contrast, [], []
     for sites, threshold in zip(found[1], thresholds, strict=True):
         chosen = np.flatnonzero((contrast.counted_scores(sites) >= threshold) & contrast.positive)
         counts.append(contrast.bases(sites, chosen, contrast.sample_weight[chosen], width))
         n_sites.append(len(chosen))
-    negative_weights = contrast.sample_weight * ~contrast.positive
-    return counts, n_sites, negative_weights @ contrast.sequences.word_counts(1, False)
+    bases = contrast.sequences.word_counts(1, False, n_threads=found[0].n_threads)
+    return counts, n_sites, (contrast.sample_weight * ~contrast.positive) @ bases
 
 
 def _positives_scores(problem: MotifProblem, matrices: list[Any]) -> Floats:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sklearn_lssvm.fields.dna.sequences import AMBIGUOUS
-from sklearn_lssvm.runtime.kernels import Floats, Ints, frozen, inlined, kernel
+from sklearn_lssvm.runtime.kernels import Floats, Ints, frozen, inlined, kernel, run_in_ranges
 
 LONGEST_WORD = 8  # bases in 16 bits
+_WORK_PER_PACKED_BASE = 512  # overstated, so that a range's temporaries fit the cache
 
 
 class Sequences(NamedTuple):
@@ -27,12 +28,10 @@ class Sequences(NamedTuple):
     runs: Ints  # (n_runs, 2): start and stop
 
     @classmethod
-    def pack(cls, codes: NDArray[np.uint8], ptr: Ints) -> "Sequences":
+    def pack(cls, codes: NDArray[np.uint8], ptr: Ints, n_threads: int = 1) -> "Sequences":
         """Pack the `letter_codes` of sequences."""
-        bases = np.append(codes & 3, np.zeros(2 * LONGEST_WORD - 1, np.uint8))
-        pairs = bases[:-1] * 4 + bases[1:]
-        fours = pairs[:-2] * 16 + pairs[2:]
-        words = fours[:-4] * np.uint16(256) + fours[4:]
+        words = np.zeros(len(codes) + LONGEST_WORD, np.uint16)
+        run_in_ranges(_pack, len(codes), _WORK_PER_PACKED_BASE, n_threads, codes, words)
 
         is_base = codes != AMBIGUOUS
         cuts = np.union1d(ptr, np.flatnonzero(is_base[1:] != is_base[:-1]) + 1)
@@ -78,26 +77,33 @@ class Sequences(NamedTuple):
         # Reversed and complemented, the entries run backwards.
         return np.where(strands[:, None] < 0, 4 * width - 1 - cells, cells)
 
-    def word_counts(self, k: int, both_strands: bool, gap: int = 0) -> sparse.csr_array:
+    def word_counts(
+        self, k: int, both_strands: bool, gap: int = 0, n_threads: int = 1
+    ) -> sparse.csr_array:
         """Count each sequence's words of `k` bases, in the columns of `word_columns`, unsorted.
 
         A word of even length may skip `gap` bases in its middle.
         """
         columns = word_columns(k, both_strands)
         n_columns = int(columns.max()) + 1
-        most = int(np.minimum(np.diff(self.ptr), n_columns).sum()) + 1
-        counts, indices = np.empty(most), np.empty(most, np.int32)
-        indptr, tally = np.zeros(len(self.ptr), np.int64), np.zeros(n_columns, np.int64)
-        _count_words(self, int(k), gap, columns, tally, counts, indices, indptr)
-        parts = counts[: indptr[-1]], indices[: indptr[-1]]
-        narrow = indptr.astype(np.int32) if most < 2**31 else indptr  # or SciPy widens `indices`
-        return sparse.csr_array((*parts, narrow), (self.n_sequences, n_columns))
+        indptr = np.append(0, np.cumsum(np.minimum(np.diff(self.ptr), n_columns) + 1))
+        entries = np.zeros(indptr[-1]), np.zeros(indptr[-1], np.int32)
 
-    def word_frequencies(self, k: int, both_strands: bool) -> sparse.csr_array:
+        def count(begin: int, end: int) -> None:
+            tally = np.zeros(n_columns, np.int64)
+            _count_words(begin, end, self, int(k), gap, columns, tally, *entries, indptr)
+
+        run_in_ranges(count, self.ptr, 16, n_threads)
+        narrow = indptr.astype(np.int32) if indptr[-1] < 2**31 else indptr  # or SciPy widens both
+        counts = sparse.csr_array((*entries, narrow), (self.n_sequences, n_columns))
+        counts.eliminate_zeros()
+        return counts
+
+    def word_frequencies(self, k: int, both_strands: bool, n_threads: int = 1) -> sparse.csr_array:
         """Return `word_counts` over their sum in each sequence; no columns if `k` is 0."""
         if not k:
             return sparse.csr_array((self.n_sequences, 0))
-        counts = self.word_counts(k, both_strands)
+        counts = self.word_counts(k, both_strands, n_threads=n_threads)
         counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
         return counts
 
@@ -126,8 +132,17 @@ def word_at(words: NDArray[np.uint16], position: int, k: int) -> np.uint64:
     return np.uint64(words[np.uint64(position)]) >> np.uint64(2 * (LONGEST_WORD - k))
 
 
+def _pack(begin: int, end: int, codes: NDArray[np.uint8], words: NDArray[np.uint16]) -> None:
+    bases = np.append(codes[begin : end + LONGEST_WORD] & 3, np.zeros(LONGEST_WORD, np.uint8))
+    pairs = bases[:-1] * 4 + bases[1:]
+    fours = pairs[:-2] * 16 + pairs[2:]
+    words[begin:end] = (fours[:-4] * np.uint16(256) + fours[4:])[: end - begin]
+
+
 @kernel
 def _count_words(
+    begin: int,
+    end: int,
     sequences: Sequences,
     k: int,
     gap: int,
@@ -137,9 +152,10 @@ def _count_words(
     indices: NDArray[np.int32],
     indptr: Ints,
 ) -> None:
-    """Fill a CSR matrix of counts that has one entry to spare. `tally` starts as zeros."""
-    words, second_half, size = sequences.words, np.uint64((1 << k) - 1), 0
-    for i in range(len(indptr) - 1):
+    """Fill rows of a CSR matrix, each of which has an entry to spare. `tally` starts as zeros."""
+    words, second_half = sequences.words, np.uint64((1 << k) - 1)
+    for i in range(begin, end):
+        size = indptr[i]
         for run in range(sequences.run_ptr[i], sequences.run_ptr[i + 1]):
             for p in range(sequences.runs[run, 0], sequences.runs[run, 1] - k - gap + 1):
                 word = (
@@ -152,4 +168,3 @@ def _count_words(
         for entry in range(indptr[i], size):
             counts[entry] = tally[indices[entry]]
             tally[indices[entry]] = 0
-        indptr[i + 1] = size

@@ -26,7 +26,7 @@ from sklearn_lssvm.fields.dna.training.selection import (
 )
 from sklearn_lssvm.fields.dna.training.start import grown_motifs, random_matrices
 from sklearn_lssvm.fields.dna.training.words import word_scores
-from sklearn_lssvm.runtime.kernels import Floats, Ints, inner
+from sklearn_lssvm.runtime.kernels import Floats, Ints, inner, n_threads
 from sklearn_lssvm.solver import Pieces, Planes, Solution
 from sklearn_lssvm.solver.training import Settings, resume
 from sklearn_lssvm.tasks.classify.classes import ClassRecipe, Labelled
@@ -60,7 +60,8 @@ class MotifRecipe(ClassRecipe):
     def build(self, data: Pieces) -> Pieces:
         self._negative = _negative_position(self.classes, self.negative_class)
         self._is_automatic, both_strands = not self.features.n_motifs, self.features.both_strands
-        self._contrasts = self.encoded(data).derive(_packed, self._negative, both_strands)
+        data = self.encoded(data)
+        self._contrasts = data.derive(_packed, self._negative, both_strands, self.n_jobs)
         self._held_out: HeldOut | None = None
         if self.validation_fraction:
             split = hold_out(self._contrasts, self.validation_fraction, both_strands)
@@ -85,7 +86,7 @@ class MotifRecipe(ClassRecipe):
                 lengths = np.diff(self._sample.sequences.ptr)
                 self._length = 1 + inner(self._sample.shares()[0], lengths)
                 self._words, scored = word_scores(self._contrasts, self._length, unit)
-        data = scored.derive(_counted, self.word_length)
+        data = scored.derive(_counted, self.word_length, self.n_jobs)
         self._composition = Composition.fit(np.sum(data.gather(_moments), 0), self.word_length)
         return data.derive(_problem, self.features, self._composition, self.intercept)
 
@@ -112,8 +113,8 @@ class MotifRecipe(ClassRecipe):
             return random_matrices(self._sample, width, n_motifs, rng)
         if self._selected and not attempt:
             return [candidate.motif.log_odds for candidate in self._selected]
-        n_threads = problems.gather(attrgetter("n_threads"))[0]
-        motifs = grown_motifs(self._sample, width, self.given, rng if attempt else None, n_threads)
+        threads = problems.gather(attrgetter("n_threads"))[0]
+        motifs = grown_motifs(self._sample, width, self.given, rng if attempt else None, threads)
         return [motif.log_odds for motif in islice(motifs, n_motifs)]
 
     def to_model(self, weights: Floats) -> Floats:
@@ -198,8 +199,9 @@ def _labels(piece: Labelled) -> set[Any]:
     return set(piece.labels.classes.tolist())
 
 
-def _packed(piece: Labelled, negative: int, both_strands: bool) -> Contrast:
-    sequences = Sequences.pack(*piece.samples)
+def _packed(piece: Labelled, negative: int, both_strands: bool, n_jobs: int | None) -> Contrast:
+    codes, ptr = piece.samples
+    sequences = Sequences.pack(codes, ptr, n_threads(n_jobs))
     return Contrast(sequences, piece.labels != negative, piece.weights, both_strands)
 
 
@@ -219,9 +221,9 @@ def _without_words(contrast: Contrast) -> tuple[Contrast, None]:
     return contrast, None
 
 
-def _counted(piece: tuple[Contrast, Floats | None], k: int) -> _Counted:
+def _counted(piece: tuple[Contrast, Floats | None], k: int, n_jobs: int | None) -> _Counted:
     """Add the frequencies of the words of `k` bases."""
-    return *piece, piece[0].sequences.word_frequencies(k, piece[0].both_strands)
+    return *piece, piece[0].sequences.word_frequencies(k, piece[0].both_strands, n_threads(n_jobs))
 
 
 def _moments(piece: _Counted) -> Floats:

@@ -7,6 +7,7 @@ from Bio.Seq import reverse_complement
 from sklearn_lssvm.fields.dna.sequences import letter_codes
 from sklearn_lssvm.fields.dna.training.packed import Sequences, word_columns
 from sklearn_lssvm.fields.dna.training.sites import best_sites
+from sklearn_lssvm.runtime import kernels
 
 TEXTS = ["", "NACGTTGCANNGGATCCATTAGCAGGN", "", "TTGACGCGTAAAAAAAAAAC", "NN", "G", ""]
 
@@ -54,3 +55,14 @@ def test_equal_windows_tie_exactly_however_far_into_a_sequence():
     matrix, word_weights = rng.normal(size=(9, 4)), rng.normal(size=256)
     sites = best_sites(pack([unit * 3, unit * 20_000]), matrix, True, word_weights)
     assert sites.score[0] == sites.score[1]
+
+
+@pytest.mark.parametrize("n_threads", [1, 2])
+def test_words_are_the_same_when_the_work_is_cut_into_ranges(n_threads, monkeypatch):
+    whole = pack(TEXTS)
+    counts = whole.word_counts(3, True).toarray()
+    monkeypatch.setattr(kernels, "MOST_WORK", 100)
+    cut = Sequences.pack(*letter_codes(TEXTS, "X"), n_threads)
+    assert cut.words.tolist() == whole.words.tolist()
+    found = cut.word_counts(3, True, n_threads=n_threads)
+    assert (found.toarray().tolist(), found.nnz) == (counts.tolist(), np.count_nonzero(counts))
