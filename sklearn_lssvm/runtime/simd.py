@@ -127,11 +127,8 @@ def _prefetch(typing: Any, array: Any, i: Any, n: Any) -> Any:
     """Ask for `n` entries from i on to be brought into the cache. Any range is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data, size = (
-            context.make_array(signature.args[0])(context, builder, args[0]).data,
-            args[1].type,
-        )
-        ends = args[1], builder.add(args[1], args[2])
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        ends, size = (args[1], builder.add(args[1], args[2])), args[1].type
         begin, end = (builder.ptrtoint(builder.gep(data, [at]), size) for at in ends)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)

@@ -89,9 +89,7 @@ class Rows(NamedTuple):
             )
         return frozen(blocks.T if len(self.indices) else blocks, np.float64).reshape(-1)
 
-    def sums(
-        self, chosen: Ints, ptr: Ints, factors: Floats | None = None, n_threads: int = 1
-    ) -> "Rows":
+    def sums(self, chosen: Ints, ptr: Ints, factors: Floats | None = None) -> "Rows":
         """Return as row g the sum of the rows ``chosen[ptr[g]:ptr[g + 1]]``, times their `factors`.
 
         The result is float64, sparse if this matrix is, and stores the intercept's column.
@@ -100,7 +98,7 @@ class Rows(NamedTuple):
         if self.is_dense:
             out = np.zeros((n_groups, self.width))
             groups = frozen(chosen, np.int64), frozen(ptr, np.int64), frozen(factors)
-            run_in_ranges(_add_groups, ptr, self.width, n_threads, self, *groups, out)
+            run_in_ranges(_add_groups, ptr, self.width, 1, self, *groups, out)
             return Rows.of(out)
         selection = sparse.csr_array(
             (factors, np.arange(len(chosen)), ptr), (n_groups, len(chosen))
@@ -110,10 +108,10 @@ class Rows(NamedTuple):
             total = sparse.hstack([total, sparse.csr_array(selection.sum(axis=1)[:, None])], "csr")
         return Rows.of(total)
 
-    def means(self, chosen: Ints, ptr: Ints, n_threads: int = 1) -> "Rows":
+    def means(self, chosen: Ints, ptr: Ints) -> "Rows":
         """Like `sums`, but divided by the size of each group."""
         sizes = np.diff(ptr)
-        return self.sums(chosen, ptr, 1 / np.repeat(sizes, sizes), n_threads)
+        return self.sums(chosen, ptr, 1 / np.repeat(sizes, sizes))
 
 
 NO_ROWS = Rows.of(np.empty((0, 0)))

@@ -118,12 +118,6 @@ class Field:
     def _starts(self) -> Objects:
         return as_objects(text[:_MAX_EDIT_LENGTH] for text in self.distinct)
 
-    def _edit(self, i: Indices, j: Indices) -> Floats:
-        rapidfuzz = require("rapidfuzz", extra="records")
-        scorer = rapidfuzz.distance.OSA.normalized_similarity
-        left, right = (self._starts[self.codes[rows]].tolist() for rows in (i, j))
-        return signed(rapidfuzz.process.cpdist(left, right, scorer=scorer))
-
 
 def pair_features(
     fields: list[Field], counted: NDArray[np.bool_], edges: Indices, width: int

@@ -107,6 +107,12 @@ class Quantity(Field):
             yield signed(1 - gap / np.where(size > 0, size, 1))
         yield self._edit(i, j)
 
+    def _edit(self, i: Indices, j: Indices) -> Floats:
+        rapidfuzz = require("rapidfuzz", extra="records")
+        scorer = rapidfuzz.distance.OSA.normalized_similarity
+        left, right = (self._starts[self.codes[rows]].tolist() for rows in (i, j))
+        return signed(rapidfuzz.process.cpdist(left, right, scorer=scorer))
+
 
 class Number(Quantity):
     similarities = ("equal", "very close", "close", "roughly close", "ratio", "edit")

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lssvm.runtime.kernels import Floats, Ints, run_in_ranges
+from sklearn_lssvm.runtime.kernels import Floats, Ints
 from sklearn_lssvm.solver import Planes, Problem, Rows
 from sklearn_lssvm.tasks.cluster import calibration
 from sklearn_lssvm.tasks.cluster.graphs.edge_features import (
@@ -81,11 +81,7 @@ class ForestProblem(Problem):
 
     def loss_augmented(self, weights: Floats) -> Planes:
         gains = self.features.scores(weights, self.n_threads)
-
-        def augment(begin: int, end: int) -> None:
-            gains[begin:end] += self._edge_loss[begin:end]
-
-        run_in_ranges(augment, len(gains), 2, self.n_threads)
+        gains += self._edge_loss
         return self._planes(self._best_links(gains))
 
     def complete(self, weights: Floats) -> Planes:

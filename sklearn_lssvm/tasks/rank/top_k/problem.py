@@ -27,7 +27,7 @@ class HingeProblem(Problem):
 
     def _planes(self, keys: Floats, first: np.ndarray | None) -> Planes:
         h = self.queries.select(keys, first, self.n_threads)
-        return Planes(self.queries.losses(*h), own=self.queries.features(*h, self.n_threads))
+        return Planes(self.queries.losses(*h), own=self.queries.features(*h))
 
 
 @dataclass
@@ -75,6 +75,6 @@ class RampProblem(Problem):
         queries = self.queries
         scores = queries.documents.scores(self.centre.to_model(weights), self.n_threads)
         h = queries.select(scores - sign * queries.worth, first, self.n_threads)
-        features = queries.features(*h, self.n_threads).matrix() - self._origin
+        features = queries.features(*h).matrix() - self._origin
         constants = sign * queries.losses(*h) + Rows.of(features).scores(self.centre.start)
         return Planes(constants, own=Rows.of(features * self.centre.scale))

@@ -45,7 +45,7 @@ class Queries(ABC):
         return top_k(keys, first, self.order, self.ptr, self.k, n_threads)
 
     @abstractmethod
-    def features(self, chosen: Ints, ptr: Ints, n_threads: int = 1) -> Rows:
+    def features(self, chosen: Ints, ptr: Ints) -> Rows:
         """Return Φ of each query's h."""
 
     @abstractmethod
@@ -69,9 +69,9 @@ class PrecisionQueries(Queries):
         super().__init__(documents, relevant, order, ptr, weights, k)
         self._n_relevant = _count(relevant[self.order], self.ptr)
 
-    def features(self, chosen: Ints, ptr: Ints, n_threads: int = 1) -> Rows:
+    def features(self, chosen: Ints, ptr: Ints) -> Rows:
         # In a fixed order, one set of documents always gives the same rounded mean.
-        return self.documents.means(self.order[np.sort(chosen)], ptr, n_threads)
+        return self.documents.means(self.order[np.sort(chosen)], ptr)
 
     def losses(self, chosen: Ints, ptr: Ints) -> Floats:
         hits = _count(self.worth[self.order[chosen]], ptr)
@@ -99,8 +99,8 @@ class NDCGQueries(Queries):
         # This is 1, or 0 with nothing to gain, but rounded as the DCG of any ideal h is.
         self._best = _dcg(self.worth[order[ideal]], ideal_ptr)
 
-    def features(self, chosen: Ints, ptr: Ints, n_threads: int = 1) -> Rows:
-        return self.documents.sums(self.order[chosen], ptr, _discounts(ptr), n_threads)
+    def features(self, chosen: Ints, ptr: Ints) -> Rows:
+        return self.documents.sums(self.order[chosen], ptr, _discounts(ptr))
 
     def losses(self, chosen: Ints, ptr: Ints) -> Floats:
         return self._best - _dcg(self.worth[self.order[chosen]], ptr)
