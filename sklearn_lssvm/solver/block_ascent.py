@@ -156,21 +156,19 @@ def _is_due(
 def _fetch_pointers(
     order: Ints, k: int, records: Records, ptr: Ints, table: Any, pool: Any, has_pointers: Any
 ) -> None:
-    """Fetch the vectors of a later visit, and the rows that those of the next one point at."""
+    """Fetch the rows of the next visit, the row bounds of the second, the vectors of the third."""
     if has_pointers is not None and k + 3 < order.size:
         data, indices = pool
-        for ahead in range(1, 4):
-            for j in range(ptr[order[k + ahead]], ptr[order[k + ahead] + 1]):
-                start, n_pointers = records[j]["start"], -1 - records[j]["row"]
-                if ahead == 3:
-                    prefetch(data, start, records[j]["size"])
-                    prefetch(indices, start, records[j]["size"])
-                    continue
-                for entry in range(start, start + n_pointers):
-                    if ahead == 2:
-                        prefetch(table.indptr, indices[entry], 2)
-                    else:
-                        row_prefetch(table, indices[entry])
+        first, second, third = order[k + 1], order[k + 2], order[k + 3]
+        for j in range(ptr[first], ptr[first + 1]):
+            for pointer in range(-1 - records[j]["row"]):
+                row_prefetch(table, indices[records[j]["start"] + pointer])
+        for j in range(ptr[second], ptr[second + 1]):
+            for pointer in range(-1 - records[j]["row"]):
+                prefetch(table.indptr, indices[records[j]["start"] + pointer], 2)
+        for j in range(ptr[third], ptr[third + 1]):
+            prefetch(data, records[j]["start"], records[j]["size"])
+            prefetch(indices, records[j]["start"], records[j]["size"])
 
 
 @subroutine
