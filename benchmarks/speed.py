@@ -143,7 +143,7 @@ def scan() -> Row:
 
 
 def scan_in_two() -> Row:
-    """Work without any serial part shows what two threads can gain on this machine."""
+    """Time work that has no serial part, to set beside the fits that have one."""
     ours, _ = scanner()
     sides = (partial(ours, n_threads=n) for n in (2, 1))
     timing = {"repeats": 51, "clock": time.perf_counter}
